@@ -1,0 +1,1 @@
+"""Questions about a model. Each returns a result that holds its evidence."""

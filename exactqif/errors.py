@@ -1,0 +1,25 @@
+"""The outcomes that are not verdicts."""
+
+
+class ExactQIFError(Exception):
+    """The base of every error that exactqif raises on purpose."""
+
+
+class BadInput(ExactQIFError, ValueError):
+    """The question is malformed. The message names the place, the cause and the cure."""
+
+
+class TooLarge(BadInput):
+    """The input is past a size limit. The message says how to raise it."""
+
+
+class NoVerdict(ExactQIFError):
+    """The question is sound, but the search ended without an answer."""
+
+
+class InternalFault(NoVerdict):
+    """An answer failed its own verification, so it is withheld."""
+
+
+class InputNote(UserWarning):
+    """The input was read in a way that its author should know of."""

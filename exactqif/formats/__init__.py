@@ -1,0 +1,1 @@
+"""Matrices, expressions, claims files and certificates, in and out."""

@@ -1,0 +1,1 @@
+"""Immutable values: numbers, channels, priors, mechanisms, queries and lazy pipelines."""
