@@ -1,0 +1,90 @@
+"""The variables in which irrational numbers are written: powers of e, of e^eps, and roots of primes."""
+
+from fractions import Fraction
+from functools import lru_cache
+from math import gcd, lcm
+from typing import NamedTuple
+
+from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+FREE_ATOMS = ("eps", "eps2")
+
+# e^1.098612 and e as powers of one variable would have degree 250,000, so such a pair stays two variables.
+_LARGEST_SHARED_DEGREE = 1000
+
+
+class Generator(NamedTuple):
+    """atom^(top/bottom). The atom is "e", a prime, or "eps" or "eps2" for the exponential of that free symbol."""
+
+    atom: str
+    top: int
+    bottom: int
+
+    @property
+    def step(self) -> Fraction:
+        return Fraction(self.top, self.bottom)
+
+    @property
+    def is_root(self) -> bool:
+        return self.atom.isdigit()
+
+    def enclosure(self) -> arb:
+        """Bounds at the current precision. Free symbols stand at a generic point with eps > eps2 > 0."""
+        if self.is_root:
+            logarithm = arb(int(self.atom)).log()
+        else:
+            logarithm = {"e": arb(1), "eps": arb.pi() / 3, "eps2": arb.const_euler()}[self.atom]
+        return (logarithm * fmpq(self.top, self.bottom)).exp()
+
+    def text(self, degree: int) -> str:
+        exponent = self.step * degree
+        if self.is_root:
+            return f"{self.atom}^({exponent})"
+        return f"exp({exponent if self.atom == 'e' else multiple_text(exponent, self.atom)})"
+
+
+Generators = tuple[Generator, ...]
+
+
+def multiple_text(factor: Fraction, symbol: str) -> str:
+    """3/2 and "eps" give "3*eps/2"."""
+    top = symbol if factor.numerator == 1 else f"{factor.numerator}*{symbol}"
+    return top if factor.denominator == 1 else f"{top}/{factor.denominator}"
+
+
+@lru_cache
+def ring(variables: int) -> fmpq_mpoly_ctx:
+    return fmpq_mpoly_ctx.get(("x", variables))
+
+
+@lru_cache(maxsize=4096)
+def shared_generators(generators: Generators, *, independent: bool = False) -> Generators:
+    """Generators of which each given one is a whole power; with `independent`, only one for each atom."""
+    shared: list[Generator] = []
+    for generator in sorted(set(generators), key=lambda each: (each.atom, each.step)):
+        if shared and shared[-1].atom == generator.atom:
+            last = shared[-1]
+            common = Generator(last.atom, gcd(last.top, generator.top), lcm(last.bottom, generator.bottom))
+            if independent or generator.atom != "e" or generator.step / common.step <= _LARGEST_SHARED_DEGREE:
+                shared[-1] = common
+                continue
+        shared.append(generator)
+    return tuple(shared)
+
+
+@lru_cache(maxsize=4096)
+def _positions(old: Generators, new: Generators) -> list[tuple[int, int]]:
+    """For each old generator, the new one of which it is the lowest whole power, and that power."""
+    positions = []
+    for generator in old:
+        powers = [(generator.step / each.step, index) for index, each in enumerate(new) if each.atom == generator.atom]
+        degree, index = min(pair for pair in powers if pair[0].denominator == 1)
+        positions.append((index, int(degree)))
+    return positions
+
+
+def rewritten(polynomial: fmpq_mpoly, old: Generators, new: Generators) -> fmpq_mpoly:
+    if old == new:
+        return polynomial
+    target = ring(len(new))
+    return polynomial.compose(*(target.gen(index) ** degree for index, degree in _positions(old, new)), ctx=target)

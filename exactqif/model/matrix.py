@@ -1,0 +1,92 @@
+"""An immutable, labelled table of exact numbers: a witness, a gain function, or a channel written out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from exactqif.errors import BadInput
+from exactqif.model.labels import label_text, numerals
+from exactqif.model.public import PublicNumber, published
+from exactqif.model.real import Number, to_sympy
+
+
+class Matrix:
+    """`matrix[row_label, column_label]` is an entry; the `to_` methods hand the whole table to other libraries."""
+
+    def __init__(
+        self,
+        rows: Sequence[Sequence[Number]],
+        row_labels: Sequence[str] | None = None,
+        column_labels: Sequence[str] | None = None,
+    ) -> None:
+        self.rows: tuple[tuple[Number, ...], ...]
+        self.row_labels: tuple[str, ...]
+        self.column_labels: tuple[str, ...]
+        self.rows_named: bool
+        self.columns_named: bool
+        vars(self).update(
+            rows=tuple(map(tuple, rows)),
+            row_labels=numerals(len(rows)) if row_labels is None else tuple(row_labels),
+            column_labels=numerals(len(rows[0])) if column_labels is None else tuple(column_labels),
+            rows_named=row_labels is not None,
+            columns_named=column_labels is not None,
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Matrix cannot be changed")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.row_labels), len(self.column_labels)
+
+    def transposed(self) -> "Matrix":
+        return Matrix(
+            list(zip(*self.rows)),
+            self.column_labels if self.columns_named else None,
+            self.row_labels if self.rows_named else None,
+        )
+
+    def __getitem__(self, labels: tuple[object, object]) -> PublicNumber:
+        if not isinstance(labels, tuple) or len(labels) != 2:
+            raise TypeError("index with a row label and a column label, or use to_fractions()")
+        row, column = map(label_text, labels)
+        if row not in self.row_labels or column not in self.column_labels:
+            raise BadInput(f"there is no entry in row {row!r} and column {column!r}; entries are named by label")
+        return published(self.rows[self.row_labels.index(row)][self.column_labels.index(column)])
+
+    def to_fractions(self) -> list[list[PublicNumber]]:
+        """A list of rows of Fractions. An irrational entry is a Real."""
+        return [[published(entry) for entry in row] for row in self.rows]
+
+    def to_numpy(self, dtype: Any = object) -> Any:
+        """An array of Fractions, as libqif takes it, or with `dtype=float` of the nearest doubles."""
+        import numpy
+
+        return numpy.array(self.to_fractions(), dtype=object).astype(dtype)
+
+    def to_pandas(self, dtype: Any = object) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self.to_numpy(dtype), index=list(self.row_labels), columns=list(self.column_labels))
+
+    def to_sympy(self) -> Any:
+        import sympy
+
+        return sympy.Matrix([[to_sympy(entry) for entry in row] for row in self.rows])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Matrix):
+            return NotImplemented
+        return (self.row_labels, self.column_labels, self.rows) == (other.row_labels, other.column_labels, other.rows)
+
+    def __hash__(self) -> int:
+        return hash((self.row_labels, self.column_labels, self.rows[0]))
+
+    def __repr__(self) -> str:
+        from exactqif.model.display import table_text
+
+        return table_text(self)
+
+    def _repr_html_(self) -> str:
+        from exactqif.model.display import table_html
+
+        return table_html(self)
