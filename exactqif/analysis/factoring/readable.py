@@ -49,14 +49,18 @@ class Contest:
         return [gain[action] for action in kept]
 
 
-def readable_separation(a: fmpq_mat, b: fmpq_mat, separating: fmpq_mat) -> Separation:
-    """`separating` has a row per action, and favours B under the uniform prior."""
-    gain = _normalised(separating.numer_denom()[0].tolist())
+def readable_separation(a: fmpq_mat, b: fmpq_mat, proposal: fmpq_mat) -> Separation | None:
+    """None unless `proposal`, which has a row per action, favours B under the uniform prior."""
+    gain = _normalised(proposal.numer_denom()[0].tolist())
     secrets = [x for x, column in enumerate(zip(*gain)) if any(column)]
     gain = [[action[x] for x in secrets] for action in gain]
-    if secrets:
-        gain = _simplified(Contest(take_rows(a, secrets), take_rows(b, secrets)), gain)
-    relevant = [x for x, column in zip(secrets, zip(*gain)) if any(column)] or [0]
+    if not secrets:
+        return None
+    contest = Contest(take_rows(a, secrets), take_rows(b, secrets))
+    if not contest.separates(gain):
+        return None
+    gain = _simplified(contest, gain)
+    relevant = [x for x, column in zip(secrets, zip(*gain)) if any(column)]
     prior = scatter([fmpq(1, len(relevant))] * len(relevant), relevant, a.nrows())
     table = [scatter(map(fmpq, action), secrets, a.nrows()) for action in gain]
     return Separation(prior, table, vulnerability(prior, table, a), vulnerability(prior, table, b))

@@ -6,12 +6,17 @@ from exactqif.analysis.factoring.evidence import Witness
 from exactqif.analysis.factoring.matrices import ONE, ZERO, scatter
 
 
+def solve_square(a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
+    """A⁻¹·B"""
+    return a.solve(b, "fflu")
+
+
 def decide_square(a: fmpq_mat, b: fmpq_mat) -> Witness | fmpq_mat:
     """The witness, or a separating gain.
 
     If W[y,z] < 0 and u is row y of A⁻¹, the action −u never pays after A, but it does after output z of B.
     """
-    candidate = a.solve(b)
+    candidate = solve_square(a, b)
     entries = candidate.entries()
     least = min(entries)
     if least >= ZERO:

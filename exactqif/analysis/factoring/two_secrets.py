@@ -8,12 +8,6 @@ from exactqif.analysis.factoring.evidence import Witness
 from exactqif.analysis.factoring.matrices import ONE, ZERO, Rows, scatter
 
 
-def decide_two_secrets(a: fmpq_mat, b: fmpq_mat) -> Witness | fmpq_mat:
-    """The witness, or a separating gain. Columns must be merged already."""
-    gain = separate_some_pair(a, b)
-    return Witness(_coupling(a, b)) if gain is None else gain
-
-
 def separate_some_pair(a: fmpq_mat, b: fmpq_mat) -> fmpq_mat | None:
     """A gain with two actions that separates on two secrets alone, if there is one."""
     rows_a, rows_b = a.tolist(), b.tolist()
@@ -41,10 +35,11 @@ def _best_threshold(a: Rows, b: Rows) -> fmpq | None:
     return best
 
 
-def _coupling(a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
-    """Build each output of B from the narrowest stretch of what is left of A that has its mass and its mean.
+def couple_two_secrets(a: fmpq_mat, b: fmpq_mat) -> Witness:
+    """The witness for merged channels that `separate_some_pair` does not separate.
 
-    Taking the narrowest leaves the most spread behind, so if B can be built at all, the rest of it still can.
+    Each output of B takes the narrowest stretch of what is left of A that has its mass and its mean. That leaves
+    the most spread behind, so if B can be built at all, the rest of it still can.
     """
     masses = [first + second for first, second in zip(*a.tolist())]
     posteriors = [a[0, y] / mass for y, mass in enumerate(masses)]
@@ -58,7 +53,7 @@ def _coupling(a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
             if amount:
                 left[y] -= amount
                 witness[y, z] = amount / masses[y]
-    return witness
+    return Witness(witness)
 
 
 def _stretch(points: list[fmpq], supply: list[fmpq], mass: fmpq, moment: fmpq) -> list[fmpq]:

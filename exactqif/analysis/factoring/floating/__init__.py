@@ -1,0 +1,1 @@
+"""The floating-point guide to refinement. It proposes evidence and decides nothing. Its modules import numpy."""
