@@ -62,7 +62,8 @@ def table_html(matrix: Matrix) -> str:
     )
     caption = f"<caption>{_html(shown.remark)}</caption>" if shown.remark else ""
     # The classes keep a notebook's MathJax away from labels with dollar signs.
-    return f'<table class="tex2jax_ignore mathjax_ignore">{caption}<thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>'
+    opening = '<table class="tex2jax_ignore mathjax_ignore">'
+    return f"{opening}{caption}<thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>"
 
 
 def _html(text: str) -> str:
@@ -103,7 +104,7 @@ def _approximation(number: Number) -> str:
     text = digits(number)
     # A sum that misses 1 by a hair must not be shown as ~1.
     if text == "1":
-        return f"~1{'-' if number < 1 else '+'}{digits(abs(number - 1), 3)}"
+        return f"~1-{digits(1 - number, 3)}" if number < 1 else f"~1+{digits(number - 1, 3)}"
     return f"~{text}"
 
 

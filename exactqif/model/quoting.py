@@ -1,9 +1,9 @@
 """Labels that a table cannot hold as they are go between single quotes, with Python's escapes."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 
+FORMULA_STARTS = ("=", "+", "-", "@")  # what makes a spreadsheet run a cell
 _ESCAPE = re.compile(r"\\(?:([\\'nrt])|x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5}|0010[0-9a-f]{4}))")
 _NAMED = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 
 def protected(label: str, is_allowed: Callable[[str], bool] = str.isprintable) -> str:
     """The label itself if a reader would get it back, and otherwise its quoted form."""
-    is_plain = label == " ".join(label.split()) and unicodedata.is_normalized("NFC", label)
+    is_plain = label == " ".join(label.split())
     if label and is_plain and not label.startswith("'") and all(map(is_allowed, label)):
         return label
     return quoted(label, is_allowed)

@@ -13,10 +13,11 @@ from exactqif.model.real import Number, is_free, total
 from exactqif.model.tabular import Cells
 from exactqif.notices import note
 
-__all__ = ["distributions", "exact", "numbers", "parameter"]
+__all__ = ["distributions", "exact", "is_near_one", "numbers", "parameter"]
 
 _RATIONALIZE = "--rationalize (in Python, rationalize=True)"
 _NORMALIZE = "--normalize (in Python, normalize=True)"
+_CHANGED = "results are about the changed numbers"
 _CHANGES_SHOWN = 6
 _ROWS_SAMPLED = 20  # for advice only, so that a refusal is as quick as a reading
 
@@ -117,9 +118,7 @@ def _normalized(table: WrittenTable, rows: list[list[Number]], sums: list[Number
             )
     if misses:
         shown = [f"{table.cells.row_name(index)} by {brief_number(sums[index])}" for index in misses[:_CHANGES_SHOWN]]
-        note(
-            f"{table.source}: --normalize divided {_listing(shown, len(misses))}; results are about the changed numbers"
-        )
+        note(f"{table.source}: --normalize divided {_listing(shown, len(misses))}; {_CHANGED}")
     return [row if row_sum == 1 else [entry / row_sum for entry in row] for row, row_sum in zip(rows, sums)]
 
 
@@ -132,9 +131,7 @@ def _note_fractions(table: WrittenTable, rows: list[list[Number]], fractions: li
     }
     if changes:
         shown = [f"{text[:40]} to {brief_number(new)}" for (text, _), new in islice(changes.items(), _CHANGES_SHOWN)]
-        note(
-            f"{table.source}: --rationalize changed {_listing(shown, len(changes))}; results are about the changed numbers"
-        )
+        note(f"{table.source}: --rationalize changed {_listing(shown, len(changes))}; {_CHANGED}")
 
 
 def _listing(shown: list[str], count: int) -> str:
@@ -170,7 +167,7 @@ def _missed_sum(table: WrittenTable, rows: list[list[Number]], index: int, ratio
 
 def is_near_one(number: Number) -> bool:
     """Whether rounding could explain the difference. This guides advice and the search for labels, never a value."""
-    return not is_free(number) and abs(number - 1) <= fmpq(1, 10)
+    return not is_free(number) and fmpq(9, 10) <= number <= fmpq(11, 10)
 
 
 def _long_decimal(table: WrittenTable) -> str | None:
