@@ -14,6 +14,10 @@ ZERO = fmpq(0)
 ONE = fmpq(1)
 
 
+def magnitude(number: Number) -> Number:
+    return -number if number < 0 else number
+
+
 def add_multiple(target: Vector, factor: Number, source: Vector) -> None:
     """target += factor·source, for a factor that is not zero."""
     for key, value in source.items():

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from exactqif.lp.elimination import Elimination
 from exactqif.lp.form import Form, Vector, add_multiple
 
-EXCHANGES_BEFORE_REFACTORING = 24
+# Every solve pays for every stored exchange, so past this many times the size of the factors, they are redone.
+STORED_PER_FACTORED = 4
 
 
 class BasisInverse:
@@ -30,6 +31,8 @@ class BasisInverse:
         )
         tight = {step.row for step in self._kernel.steps}
         self._exchanges: list[tuple[int, int, Vector]] = []
+        size = sum(1 + len(step.rest) + len(step.multipliers) for step in self._kernel.steps)
+        self._allowance = STORED_PER_FACTORED * (size + len(form.rows))
         self.basic = {step.column for step in self._kernel.steps}
         self.basic.update(form.variables + i for i in range(len(form.rows)) if i not in tight)
 
@@ -69,5 +72,6 @@ class BasisInverse:
         self.basic.remove(leaving)
         self.basic.add(entering)
         self._exchanges.append((entering, leaving, expressed))
-        if len(self._exchanges) >= EXCHANGES_BEFORE_REFACTORING:
+        self._allowance -= len(expressed)
+        if self._allowance < 0:
             self._factor(self.basic)

@@ -7,12 +7,13 @@ from exactqif.lp.guide import GUIDE_FAILURES, Guide, float_guide
 from exactqif.lp.program import Answer, Basis, Program
 from exactqif.lp.simplex import Simplex
 from exactqif.lp.verification import is_correct
+from exactqif.lp.vertex import Vertex
 
 
 def solve(
     program: Program, *, basis: Basis | None = None, guide: Guide | None = float_guide, max_pivots: int | None = None
 ) -> Answer:
-    """Minimise exactly, starting from `basis`, or else from the one that `guide` suggests.
+    """Minimise exactly, starting where `guide` leads from `basis`.
 
     A poor start only costs time. Past `max_pivots` exact pivots, NoVerdict is raised.
 
@@ -20,13 +21,13 @@ def solve(
     >>> solve(Program(2, [Constraint({0: 2, 1: 3}, ">=", 1)], objective={0: 1, 1: 1})).value
     1/3
     """
-    form = Form(program)
-    if basis is None and guide is not None:
+    vertex = Vertex(Form(program), basis or Basis(frozenset()))
+    if guide is not None:
         try:
-            basis = guide(program)
+            vertex = guide(vertex)
         except GUIDE_FAILURES:
             notices.progress("the floating-point guide failed; continuing without it")
-    answer = Simplex(form, basis or Basis(frozenset()), max_pivots).run()
+    answer = Simplex(vertex, max_pivots).run()
     if not is_correct(program, answer):
         raise InternalFault(f"the simplex's answer ({type(answer).__name__.lower()}) failed its verification")
     return answer
