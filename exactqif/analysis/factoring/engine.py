@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flint import fmpq_mat
 
 from exactqif import limits, lp, notices
-from exactqif.analysis.factoring.dependence import PRIME, broken_relation, row_basis
+from exactqif.analysis.factoring.dependence import Care, spanning_secrets
 from exactqif.analysis.factoring.evidence import Separation, Witness, is_witness
 from exactqif.analysis.factoring.guide import Guide, Proposal, float_guide
 from exactqif.analysis.factoring.linear_program import decide_by_simplex
@@ -28,9 +28,8 @@ def factor(a: fmpq_mat, b: fmpq_mat, *, guide: Guide | None = float_guide) -> Wi
     """
     if a.nrows() != b.nrows():
         raise BadInput(f"the channels have {a.nrows()} and {b.nrows()} secrets; they must have the same ones")
-    # A prime can hide a row's independence. Verification then fails, and ranks are taken over the rationals.
-    for modulus in (PRIME, None):
-        for proposal in _proposals(a, b, modulus, guide):
+    for care in Care:
+        for proposal in _proposals(a, b, care, guide):
             notices.progress("verifying the evidence")
             if isinstance(proposal, Witness):
                 if is_witness(a, b, proposal.matrix):
@@ -40,18 +39,19 @@ def factor(a: fmpq_mat, b: fmpq_mat, *, guide: Guide | None = float_guide) -> Wi
     raise InternalFault("the evidence for or against refinement failed its verification")
 
 
-def _proposals(a: fmpq_mat, b: fmpq_mat, modulus: int | None, guide: Guide | None) -> Iterator[Proposal]:
+def _proposals(a: fmpq_mat, b: fmpq_mat, care: Care, guide: Guide | None) -> Iterator[Proposal]:
     """Reduce the problem, and map what is proposed for it back to the rows and columns as given."""
     notices.progress("looking for dependent secrets")
-    basis = row_basis(a, modulus)
-    if (gain := broken_relation(a, b, basis, modulus)) is not None:
-        yield gain
-    source, target = Merged(take_rows(a, basis.rows)), Merged(take_rows(b, basis.rows))
+    secrets = spanning_secrets(a, b, care)
+    if isinstance(secrets, fmpq_mat):
+        yield secrets
+        return
+    source, target = Merged(take_rows(a, secrets)), Merged(take_rows(b, secrets))
     for proposal in _reduced_proposals(source.matrix, target.matrix, guide):
         if isinstance(proposal, Witness):
             yield Witness(source.restore_rows(target.restore_columns(proposal.matrix)))
         else:
-            yield fmpq_mat([scatter(action, basis.rows, a.nrows()) for action in proposal.tolist()])
+            yield fmpq_mat([scatter(action, secrets, a.nrows()) for action in proposal.tolist()])
 
 
 def _reduced_proposals(a: fmpq_mat, b: fmpq_mat, guide: Guide | None) -> Iterator[Proposal]:

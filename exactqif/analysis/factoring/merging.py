@@ -1,27 +1,23 @@
 """Dropping outputs that never occur and merging those with one posterior, which changes no analyst's gain."""
 
+import random
+
 from flint import fmpq, fmpq_mat, fmpz
 
-from exactqif.analysis.factoring.matrices import ONE, ZERO, scatter
+from exactqif.analysis.factoring.matrices import ONE, ZERO, row_sums, scatter
 
 
 class Merged:
     """A channel with no zero column and no two proportional ones."""
 
     def __init__(self, channel: fmpq_mat) -> None:
-        columns = channel.transpose().tolist()
-        self.masses = [sum(column, ZERO) for column in columns]
-        groups: dict[tuple[tuple[fmpz, fmpz], ...], list[int]] = {}
-        for y, (column, mass) in enumerate(zip(columns, self.masses)):
-            if mass:
-                posterior = (entry / mass for entry in column)
-                groups.setdefault(tuple((entry.p, entry.q) for entry in posterior), []).append(y)
-        self.groups = list(groups.values())
-        self.unchanged = len(self.groups) == len(columns)
+        self.masses = row_sums(channel.transpose())
+        self.groups = _proportional_groups(channel, self.masses)
+        self.unchanged = len(self.groups) == channel.ncols()
         self.matrix = channel
         if not self.unchanged:
-            merged = [[sum(row, ZERO) for row in zip(*(columns[y] for y in group))] for group in self.groups]
-            self.matrix = fmpq_mat(merged).transpose()
+            rows = channel.tolist()
+            self.matrix = fmpq_mat([[sum((row[y] for y in group), ZERO) for group in self.groups] for row in rows])
 
     def restore_rows(self, witness: fmpq_mat) -> fmpq_mat:
         """From a witness that starts at the merged channel to one that starts at the original."""
@@ -44,3 +40,23 @@ class Merged:
                 share = self.masses[z] / total
                 columns[z] = [share * entry for entry in column]
         return fmpq_mat(columns).transpose()
+
+
+def _proportional_groups(channel: fmpq_mat, masses: list[fmpq]) -> list[list[int]]:
+    """Posteriors are compared in full only when they give one arbitrary quantity the same mean."""
+    secrets, draw = range(channel.nrows()), random.Random(0)
+    moments = fmpq_mat([[draw.getrandbits(24) for _ in secrets]]) * channel
+    buckets: dict[tuple[fmpz, fmpz], list[list[int]]] = {}
+    for y, mass in enumerate(masses):
+        if not mass:
+            continue
+        mean = moments[0, y] / mass
+        bucket = buckets.setdefault((mean.p, mean.q), [])
+        for group in bucket:
+            ratio = mass / masses[group[0]]
+            if all(channel[x, y] == ratio * channel[x, group[0]] for x in secrets):
+                group.append(y)
+                break
+        else:
+            bucket.append([y])
+    return sorted(group for bucket in buckets.values() for group in bucket)

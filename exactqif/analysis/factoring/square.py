@@ -3,12 +3,7 @@
 from flint import fmpq_mat
 
 from exactqif.analysis.factoring.evidence import Witness
-from exactqif.analysis.factoring.matrices import ONE, ZERO, scatter
-
-
-def solve_square(a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
-    """A⁻¹·B"""
-    return a.solve(b, "fflu")
+from exactqif.analysis.factoring.matrices import ZERO, take_rows
 
 
 def decide_square(a: fmpq_mat, b: fmpq_mat) -> Witness | fmpq_mat:
@@ -16,11 +11,12 @@ def decide_square(a: fmpq_mat, b: fmpq_mat) -> Witness | fmpq_mat:
 
     If W[y,z] < 0 and u is row y of A⁻¹, the action −u never pays after A, but it does after output z of B.
     """
-    candidate = solve_square(a, b)
+    # Faster than flint's `solve`, which would spread B's long denominators over A before eliminating.
+    inverse = a.inv()
+    candidate = inverse * b
     entries = candidate.entries()
     least = min(entries)
     if least >= ZERO:
         return Witness(candidate)
-    size, y = a.nrows(), entries.index(least) // b.ncols()
-    action = a.transpose().solve(fmpq_mat(size, 1, scatter([-ONE], [y], size)))
-    return fmpq_mat([[ZERO] * size, action.entries()])
+    action = -take_rows(inverse, [entries.index(least) // b.ncols()])
+    return fmpq_mat([[ZERO] * a.nrows(), action.entries()])

@@ -99,7 +99,7 @@ def _inverse_cholesky(matrices: Floats, diagonal: Floats) -> Floats:
     ridge = REGULARISATION * diagonal[..., None] * np.eye(diagonal.shape[-1])
     for _ in range(4):
         try:
-            return _invert_lower(np.linalg.cholesky(matrices + ridge))
+            return _invert_lower(np.asarray(np.linalg.cholesky(matrices + ridge)))
         except np.linalg.LinAlgError:
             ridge *= 100
     raise FloatingPointError("the normal equations are not positive definite")

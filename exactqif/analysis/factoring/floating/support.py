@@ -9,7 +9,6 @@ from flint import fmpq, fmpq_mat
 from exactqif.analysis.factoring.floating.arrays import Floats, Mask, choose_pivots
 from exactqif.analysis.factoring.floating.scaling import Scaled
 from exactqif.analysis.factoring.matrices import ONE, ZERO, Rows, scatter, submatrix, take_rows
-from exactqif.analysis.factoring.square import solve_square
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Block:
     secrets: list[int]
     pivots: list[int]
     spare: list[int]
-    square: fmpq_mat  # pivots × secrets
+    inverse: fmpq_mat  # of A on these; a row for each secret
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Support:
         secrets, chosen = choose_pivots(problem.posteriors[used].T, room[used])
         pivots = [used[index] for index in chosen]
         spare = sorted(set(used) - set(pivots))
-        return Block(outputs, secrets, pivots, spare, submatrix(self._scaled.source, pivots, secrets))
+        return Block(outputs, secrets, pivots, spare, submatrix(self._scaled.source, pivots, secrets).inv())
 
     def repair(self, flow: Rows) -> Rows:
         """Move `flow` so that it meets a largest independent set of the equations, and so all, if any flow does."""
@@ -63,7 +62,7 @@ class Support:
             if block.spare:
                 fixed = fmpq_mat([[flow[z][y] for y in block.spare] for z in block.outputs])
                 wanted -= fixed * submatrix(source, block.spare, block.secrets)
-            solved = solve_square(block.square.transpose(), wanted.transpose()).transpose()
+            solved = wanted * block.inverse
             for z, row in zip(block.outputs, solved.tolist()):
                 for y, entry in zip(block.pivots, row):
                     flow[z][y] = entry
@@ -85,7 +84,7 @@ class Support:
         actions = gain.tolist()
         for block in self._blocks:
             earned = take_rows(source, block.pivots) * take_rows(gain, block.outputs).transpose()
-            excess = block.square.solve(earned + fmpq_mat([[prices[y]] * len(block.outputs) for y in block.pivots]))
+            excess = block.inverse * (earned + fmpq_mat([[prices[y]] * len(block.outputs) for y in block.pivots]))
             for z, row in zip(block.outputs, excess.transpose().tolist()):
                 for x, entry in zip(block.secrets, row):
                     actions[z][x] -= entry
@@ -102,11 +101,10 @@ class Support:
         if not candidates:
             return None
         estimates = np.hstack([self._estimate_exchanges(block) for block in self._blocks])
-        # Rounding noise must not be taken for a pivot, so the choice is made in units of mass.
         pivots, chosen = choose_pivots(estimates, np.array([room[z, y] * problem.masses[y] for _, y, z in candidates]))
         outputs, changes = [], []
         for block, y, z in (candidates[index] for index in chosen):
-            weights = block.square.transpose().solve(submatrix(source, [y], block.secrets).transpose())
+            weights = submatrix(source, [y], block.secrets) * block.inverse
             changes.append(scatter([-ONE, *weights.entries()], [y, *block.pivots], source.nrows()))
             outputs.append(z)
         return Exchanges(outputs, fmpq_mat(changes), pivots)
