@@ -17,7 +17,8 @@ _OPENING = re.compile(
     re.VERBOSE,
 )
 _CLOSING = re.compile(r"""(?:,\s*+dtype=[\w.'"]+)?\s*+[)\]]?\s*+(?://\s*MatrixForm)?\s*+;?\s*+""")
-_SPACED_OPERATOR = re.compile(r"(?<=[\w.)]) ++([-+]) ++| *+(\*\*|[*/^]) *+")
+_SPACED_OPERATOR = re.compile(r"[-+*/^] | [*/^]")
+_TUPLE = re.compile(r"\[\s*+\([^(),]*+,")
 
 
 def bracket_grid(text: str, source: str) -> Grid | None:
@@ -33,6 +34,8 @@ def bracket_grid(text: str, source: str) -> Grid | None:
         return None
     start, pair = opening.start("bracket"), "[]" if opening["bracket"] == "[" else "{}"
     line = text.count("\n", 0, start) + 1
+    if _TUPLE.match(text, start):
+        text = text[:start] + re.sub(r"""('[^']*'|"[^"]*")|[()]""", _as_square_bracket, text[start:])
     spans, end = _inner_spans(text, start, pair, source)
     is_label = not text[:start].strip() and not spans and "\n" not in text[start:end]
     if end is None:
@@ -48,6 +51,10 @@ def bracket_grid(text: str, source: str) -> Grid | None:
     rows = list(_nested_rows(text, start, end, spans, source) if spans else _flat_rows(text[start + 1 : end - 1], line))
     has_text = '"' in text or "'" in text
     return Grid(rows, labels=None if has_text else "none")
+
+
+def _as_square_bracket(found: re.Match[str]) -> str:
+    return found[1] or {"(": "[", ")": "]"}[found[0]]
 
 
 def _inner_spans(text: str, start: int, pair: str, source: str) -> tuple[list[tuple[int, int]], int | None]:
@@ -105,12 +112,23 @@ def _cells(row: str) -> list[str]:
     row = " ".join(row.split())
     cells = _outside_brackets(row, ",")
     if len(cells) == 1:
-        # As in MATLAB, 1 - 1/3 is one cell and 1 -1/3 is two.
-        cells = _outside_brackets(_SPACED_OPERATOR.sub(r"\1\2", row), " ") if row else []
+        cells = _outside_brackets(row, " ") if row else []
+        cells = _joined_at_operators(cells) if _SPACED_OPERATOR.search(row) else cells
     elif not cells[-1].strip():
         cells.pop()
     cells = [cell.strip() for cell in cells]
     return [cell[1:-1] if cell[:1] + cell[1:][-1:] in ("''", '""') else cell for cell in cells]
+
+
+def _joined_at_operators(words: list[str]) -> list[str]:
+    """As in MATLAB, 1 - 1/3 is one cell and 1 -1/3 is two."""
+    cells = [[words[0]]]
+    for word in words[1:]:
+        if cells[-1][-1][-1] in "-+*/^" or word[0] in "*/^" or word in "-+":
+            cells[-1].append(word)
+        else:
+            cells.append([word])
+    return [" ".join(cell) for cell in cells]
 
 
 def _outside_brackets(row: str, separator: str) -> list[str]:

@@ -26,8 +26,10 @@ def read_column(path: FilePath, name: str, options: ReadOptions = DEFAULTS) -> d
         raise BadInput(f'name the column of {source} in quotes, as in column("data.csv", "answer")')
 
     def score(rows: Sequence[list[str]]) -> int:
-        start = next((index for index, cells in enumerate(rows) if _positions(cells, name)), None)
-        return 0 if start is None else 1 + sum(1 < len(cells) == len(rows[start]) for cells in rows[start:])
+        if (start := _header_index(rows, name)) is None:
+            return 0
+        width = len(rows[start])
+        return ROWS_SCORED * (width > 1) + sum(len(cells) == width for cells in rows[start:])
 
     grid = read_grid(path, options, score)
     header, rows = _header((row for row in grid.rows if any(row.cells)), name, source)
@@ -49,16 +51,20 @@ def _positions(cells: Sequence[str], name: str) -> list[int]:
     return []
 
 
+def _header_index(rows: Sequence[list[str]], name: str) -> int | None:
+    """The first row that has the name. A title may have it too, but is a single cell."""
+    found = [index for index, cells in enumerate(rows) if _positions(cells, name)]
+    return min(found, key=lambda index: filled_length(rows[index]) == 1, default=None)
+
+
 def _header(rows: Iterator[Row], name: str, source: str) -> tuple[Row, Iterator[Row]]:
-    """The first row that has the name, and the rows after it. A title may have the name too, but is narrower."""
+    """The header, and the rows after it."""
     first = list(islice(rows, ROWS_SCORED))
     if not first:
         raise BadInput(f"{source} is empty; it should hold a header row and data")
-    found = [index for index, row in enumerate(first) if _positions(row.cells, name)]
-    if not found:
+    if (start := _header_index([row.cells for row in first], name)) is None:
         names = [label(cell)[:40] for cell in max(first, key=lambda row: filled_length(row.cells)).cells]
         raise BadInput(f"{source} has no column {name[:60]!r}; its columns are {listed(names)}")
-    start = next((index for index in found if filled_length(first[index].cells) > 1), found[0])
     if above := [row for row in first[:start] if not row.is_comment]:
         note(f"{source}: the header is line {first[start].line}; left out all above it, from {excerpt(above[0].cells)}")
     return first[start], chain(first[start + 1 :], rows)

@@ -61,7 +61,7 @@ def _best_delimiter(lines: list[str], filled: list[str], options: ReadOptions, s
         return score(sample)
 
     # A tab separates nothing in a file that has none, which leaves a single column.
-    return max(candidates, key=fit) if candidates else "\t"
+    return max([*candidates, "\t"], key=fit) if candidates else "\t"
 
 
 def _rows(lines: list[str], delimiter: str, source: str) -> Iterator[Row]:

@@ -66,7 +66,7 @@ def label(cell: str) -> str:
 
 def text_lines(text: str) -> list[str]:
     """Unlike str.splitlines, this leaves form feeds and the like inside their labels."""
-    return re.split(r"\r*\n|\r", text) if "\r" in text else text.split("\n")
+    return re.split(r"\r{0,2}\n|\r", text) if "\r" in text else text.split("\n")
 
 
 def place(source: str, row: Row) -> str:

@@ -10,9 +10,10 @@ from exactqif.formats.reading.grid import Grid, Row
 from exactqif.limits import require_size
 from exactqif.model.quoting import quoted
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
 _OBJECT_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
 _LEADING_COMMENTS = re.compile(r"(?:\s*+//.*)*+")
+_WORD = re.compile(r"(?!(?:true|false|null|NaN|Infinity|e)\Z)[^\W\d][\w ]*|")
 _RECORD_LABELS = ("_row", "index", "Unnamed: 0", "")  # jsonlite's row names, and an index that pandas was told to keep
 
 
@@ -66,7 +67,7 @@ def _list_grid(items: list[Any], source: str) -> Grid:
     rows = items if any(isinstance(item, list) for item in items) else [items]
     grid = _labelled(rows, None, None, source)
     # Lists that hold words may have a header row or a column of labels, as a sheet's cells do.
-    has_words = any(re.fullmatch(r"[^\W\d][\w ]*|", cell) for row in grid.rows for cell in row.cells[:2])
+    has_words = any(_WORD.fullmatch(cell) for row in grid.rows for cell in row.cells[:2])
     return Grid(grid.rows, labels=None if has_words else "none")
 
 

@@ -39,6 +39,8 @@ class LayoutFinder:
         self.has_word_corner = kind(self.corner) is Kind.TEXT
 
     def layout(self, sums_fit: Callable[[Layout], bool] | None, sums_must_fit: bool) -> Layout:
+        if not self.corner and len(self.rows) > 1 and len(self.rows[0]) > 1:
+            return self._under_empty_corner(sums_fit)
         candidates = self._candidates(sums_must_fit)
         if len(candidates) == 1:
             return candidates[0]
@@ -51,20 +53,33 @@ class LayoutFinder:
             note(f"{self.source}: read {excerpt(self._line(candidates[0], fitting[0]))} as labels ({fitting[0]})")
         return fitting[0]
 
+    def _under_empty_corner(self, sums_fit: Callable[[Layout], bool] | None) -> Layout:
+        """An empty corner means labels, unless it is a hole in a table of bare numbers."""
+        both, top, side = Layout(True, True), self.rows[0][1:], [row[0] for row in self.rows[1:]]
+        if any(Kind.TEXT in map(kind, line) or _count_start(line) is not None for line in (top, side)):
+            return both
+        if sums_fit is not None and sums_fit(both):
+            return both
+        if sums_fit is not None and sums_fit(Layout(True, False)):
+            return Layout(False, False)
+        note(f"{self.source}: the first cell is empty, so the first row and column are read as labels")
+        return both
+
     def _candidates(self, is_channel: bool) -> list[Layout]:
         """The layouts that the look of the cells allows, the one with the fewest labels first."""
         top, side = self.rows[0][1:], [row[0] for row in self.rows[1:]]
         if not top or not side:
             return [Layout(self.has_word_corner and bool(side), self.has_word_corner and bool(top))]
         top_kinds = set(map(kind, top))
-        if not self.corner and Kind.NUMBER in top_kinds and Kind.NUMBER in map(kind, side):
-            note(f"{self.source}: the first cell is empty, so the first row and column are read as labels")
-        if not self.corner or (_CORNER.fullmatch(self.corner) and Kind.NUMBER not in top_kinds):
+        if _CORNER.fullmatch(self.corner) and Kind.NUMBER not in top_kinds:
             return [Layout(True, True)]
         tops = _as_labels(top if self.has_word_corner else self.rows[0])
         if self.has_header and (tops != (False,) or top_kinds <= {Kind.WHOLE, Kind.TEXT}) and len(set(top)) == len(top):
             tops = (True,)
-        lefts = _as_labels(side if self.has_word_corner or tops == (True,) else [self.corner, *side], is_row=False)
+        column = side if self.has_word_corner or tops == (True,) else [self.corner, *side]
+        lefts = _as_labels(column, is_row=False)
+        if lefts == (True,) and not self.has_word_corner and _is_mostly_whole(column):
+            lefts = (False, True)  # Unless the sums say otherwise, the word is a mistyped number.
         if tops == (True,) and not self.has_header:
             self._refuse_damaged_row(Layout(False, lefts == (True,)), is_channel)
         if self.has_word_corner and len(tops) == len(lefts) == 2:
@@ -78,9 +93,9 @@ class LayoutFinder:
     def _refuse_damaged_row(self, as_data: Layout, is_channel: bool) -> None:
         """1, 0, abc may be a header, but dropping it would hide a mistyped row."""
         cells = self.rows[0][self.has_word_corner and as_data.left :]
-        wholes = [cell for cell in cells if kind(cell) is Kind.WHOLE]
-        if 2 * len(wholes) < len(cells) or any(map(is_code, cells)):
+        if not _is_mostly_whole(cells):
             return
+        wholes = [cell for cell in cells if kind(cell) is Kind.WHOLE]
         if not is_channel or (set(wholes) <= {"0", "1"} and wholes.count("1") <= 1):
             word = next(cell for cell in cells if kind(cell) is not Kind.WHOLE)
             raise BadInput(
@@ -156,6 +171,10 @@ def _as_labels(cells: Sequence[str], is_row: bool = True) -> tuple[bool, ...]:
     if words:
         return (Kind.BROKEN not in kinds or 2 * words >= len(kinds),)
     return (False, True) if set(kinds) == {Kind.WHOLE} and len(set(cells)) == len(cells) else (False,)
+
+
+def _is_mostly_whole(cells: Sequence[str]) -> bool:
+    return 2 * sum(kind(cell) is Kind.WHOLE for cell in cells) >= len(cells) and not any(map(is_code, cells))
 
 
 def _count_start(cells: Sequence[str]) -> int | None:

@@ -24,7 +24,7 @@ def read_pairs(
 
     def score(rows: Sequence[list[str]]) -> int:
         filled = [[label(cell) for cell in cells if cell] for cells in rows]
-        return sum((len(cells) == 2) + (len(cells) > 1 and known.issuperset(cells[-2:])) for cells in filled)
+        return sum((len(cells) > 1) + (len(cells) == 2) + 2 * len(known.intersection(cells)) for cells in filled)
 
     grid = read_grid(path, options, score)
     rows = [row for row in filled_rows(grid, source) if any(row.cells) and not _is_comment(row, known)]

@@ -23,14 +23,14 @@ def read_grid(path: FilePath, options: ReadOptions, score: Score) -> Grid:
         return workbook_grid(content, source, options.sheet, score)
     # Blanking a code fence, and not removing it, keeps the numbers of the lines.
     lines = ["" if _FENCE.fullmatch(line) else line for line in text_lines(decoded(content, source, options.encoding))]
-    # A file that begins with an empty corner is CSV, whatever markup its labels hold.
-    if options.delimiter is not None or lines[0].startswith((",", ";", '"",', '"";')):
-        return delimited_grid(lines, source, options, score)
     text = "\n".join(lines)
     if re.match(r"\s*<(?:!doctype|html|table|\?xml)\b", text, re.IGNORECASE):
         raise BadInput(f"{source} is HTML or XML; copy the table into a spreadsheet, or save it as CSV")
     try:
-        grid = json_grid(text, source) or ruled_grid(lines, source) or latex_grid(text, source)
-        return grid or bracket_grid(text, source) or delimited_grid(lines, source, options, score)
+        grid = json_grid(text, source)
+        # A file that begins with an empty corner is CSV, whatever markup its labels hold.
+        if options.delimiter is None and not lines[0].startswith((",", ";", '"",', '"";')):
+            grid = grid or ruled_grid(lines, source) or latex_grid(text, source) or bracket_grid(text, source)
+        return grid or delimited_grid(lines, source, options, score)
     except RecursionError:
         raise BadInput(f"{source} nests brackets more deeply than Python can follow; write it with fewer") from None

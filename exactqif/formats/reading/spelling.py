@@ -18,7 +18,8 @@ class Kind(Enum):
     TEXT = auto()
 
 
-_PLAIN = re.compile(r"[-0-9./eE]*")
+_PLAIN = re.compile(r"(?:[-0-9.\n]++|(?<=[0-9.])[eE]\+?(?=[-0-9])|/(?!/))*+")
+_IN_BRACKETS = re.compile(r"\([0-9][0-9., ]*+%?\)")
 _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "⁄": "/", "∕": "/", "÷": "/", "ϵ": "ε", "٫": "."}
     | dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
@@ -48,9 +49,9 @@ _REWRITES = [
 ]
 _ARITHMETIC = re.compile(r"(?:[-+*/^(). 0-9]|(?<=[0-9.])[eE][-+]?[0-9]|e(?:xp|ps)?|ε|sqrt|ln|log)++")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]*")
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*+|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?(?: ?%)?|-?[0-9]+/[0-9]+")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?(?: ?%)?|-?[0-9]+/[0-9]+")
 _CODE = re.compile(r"0[0-9]+")
-_DAMAGED = re.compile(r"[0-9][./][0-9]|\A1 ?- ?[a-z]\Z")
+_DAMAGED = re.compile(r"[0-9][./][0-9]|\A[0-9]++[²³¹⁰-⁻]|\A1 ?- ?[a-z]\Z")
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([.,' ’])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?(?: ?%)?")
 _EITHER_MARK = re.compile(r"-?[1-9][0-9]{0,2}([.,])[0-9]{3}(?: ?%)?")
 
@@ -95,12 +96,14 @@ class Speller:
         self._known: dict[str, str] = {}
 
     def is_plain(self, cells: Sequence[str]) -> bool:
-        return self.mark == "." and _PLAIN.fullmatch("".join(cells)) is not None
+        return self.mark == "." and _PLAIN.fullmatch("\n".join(cells)) is not None
 
     def __call__(self, cell: str) -> str:
         if cell not in self._known:
             text = self._with_decimal_point(_with_ascii_signs(cell))
-            self._known[cell] = text if _PLAIN.fullmatch(text) and text != "E" else _rewritten(text)
+            if _IN_BRACKETS.fullmatch(text):
+                raise BadInput(f"{text[:40]!r} may be a negative number, as in accounts; write it without brackets")
+            self._known[cell] = text if _PLAIN.fullmatch(text) else _rewritten(text)
         return self._known[cell]
 
     def _with_decimal_point(self, text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from exactqif.errors import BadInput
-from exactqif.formats.reading.grid import label
+from exactqif.formats.reading.grid import label, place
 from exactqif.formats.reading.layout import Layout, LayoutFinder
 from exactqif.formats.reading.options import ReadOptions
 from exactqif.formats.reading.recognition import read_grid
@@ -41,6 +41,8 @@ class Table:
         is_named = kind(corner) is Kind.TEXT or (not corner and bool(top) and bool(side))
         if not top or not side:
             return Layout(is_named and bool(side), is_named and bool(top))
+        if len(rows) == len(rows[0]) == 2 and all(kind(cell) is Kind.WHOLE for cell in (corner, *top, *side)):
+            return self._square_vector_layout()
         if (
             len(rows) == 2
             and Kind.NUMBER not in map(kind, rows[0])
@@ -51,6 +53,16 @@ class Table:
         # A table with the columns "secret" and "0" is what pandas makes of a Series with no name.
         has_header |= is_named and top == ["0"] and corner.casefold() in ("secret", "index", "label")
         return Layout(has_header, not corner or Kind.NUMBER not in map(kind, side))
+
+    def _square_vector_layout(self) -> Layout:
+        """Four numbers are a labelled row or a labelled column. If both sum to 1, they say the same."""
+        for layout in (Layout(True, False), Layout(False, True)):
+            if self.sums_fit(layout, transposed=layout.left):
+                return layout
+        raise BadInput(
+            f"{self.source}: neither the second row nor the second column sums to 1; say where the labels are with "
+            "--labels top or --labels left, or if the commas are decimal marks use --decimal comma"
+        )
 
     def sums_fit(self, layout: Layout, transposed: bool | None = None) -> bool:
         """Whether the first rows are distributions, but for rounding."""
@@ -94,6 +106,11 @@ class Table:
                 f"{self.source} has labels but no numbers; add them, or say where the labels are with --labels"
             )
         require_size("cells", len(body) * len(body[0]), f"the matrix in {self.source}")
+        if unlabelled := [row for row in rows if layout.left and not row.cells[0]]:
+            raise BadInput(
+                f"{place(self.source, unlabelled[0])} has no label in its first cell; "
+                "give it one, remove the line, or say where the labels are with --labels"
+            )
         left = self._labels([row.cells[0] for row in rows], "row") if layout.left else None
         top = self._labels(self.rows[0].cells[layout.left :], "column") if layout.top else None
         cells = Cells([], left, top, [row.line for row in rows])

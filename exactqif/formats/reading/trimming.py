@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from exactqif.errors import BadInput
 from exactqif.formats.reading.grid import Grid, Row, excerpt, filled_length, filled_rows, place
@@ -18,13 +19,15 @@ _PRINTED_MARGIN = re.compile(
 
 
 def number_rows_score(rows: Sequence[list[str]]) -> int:
-    """How many rows are numbers, perhaps after a label."""
+    """Two points for each row that is numbers, perhaps after a label, and one for each that is mostly numbers."""
     score = 0
     for cells in rows:
         kinds = [kind(cell) for cell in cells[:_CELLS_JUDGED] + cells[_CELLS_JUDGED:][-1:] if cell]
         # A delimiter that leaves numbers glued together, as in "1/2 1/4", is not the one.
         is_glued = bool(kinds) and kinds[0] is Kind.BROKEN and cells[0].count(" ") > 0
-        score += len(kinds) > 1 and set(kinds[1:]) <= {Kind.WHOLE, Kind.NUMBER} and not is_glued
+        is_number = [each in (Kind.WHOLE, Kind.NUMBER) for each in kinds]
+        if len(kinds) > 1 and not is_glued:
+            score += all(is_number[1:]) + (2 * sum(is_number) >= len(kinds))
     return score
 
 
@@ -40,12 +43,19 @@ def table_rows(grid: Grid, source: str) -> list[Row]:
     if grid.has_prose:
         rows = _without_margins(_without_comments(rows, grid, source))
         widths = Counter(len(row.cells) for row in rows[:_ROWS_JUDGED] if is_number_row(row.cells))
-        if not widths and not any(is_number_row(row.cells[:1]) for row in rows[:_ROWS_JUDGED]):
+        widths = widths or Counter(len(row.cells) for row in rows[:_ROWS_JUDGED] if _has_number(row))
+        if not widths:
             raise BadInput(f"{source} has no rows of numbers; it should hold a table such as 3/4,1/4 on each line")
-        width = max(widths, key=lambda each: (widths[each], each), default=1)
-        rows = _without_remarks(_without_titles(rows, width, grid, source), grid, source)
+        width = max(widths, key=lambda each: (widths[each], each))
+        rows = _without_index_name(rows, width, source) if grid.delimiter == " " else rows
+        rows = _without_remarks(_without_titles(rows, width, grid, source), source)
         rows = _with_full_header(rows, width, grid)
-    return _rectangle(rows, source, grid)
+    rows = _rectangle(rows, source, grid)
+    return rows if grid.labels else _without_word_columns(rows, source)
+
+
+def _has_number(row: Row) -> bool:
+    return any(kind(cell) not in (Kind.TEXT, Kind.EMPTY) for cell in row.cells[:_CELLS_JUDGED])
 
 
 def _without_comments(rows: list[Row], grid: Grid, source: str) -> list[Row]:
@@ -80,12 +90,20 @@ def _without_titles(rows: list[Row], width: int, grid: Grid, source: str) -> lis
     while count + 1 < len(rows) and _is_title(rows, count, width, grid):
         count += 1
     _note_left_out(rows[:count], "a title", source)
-    rows = rows[count:]
-    # pandas prints the name of the index on a line of its own, under the header.
-    is_printed = grid.delimiter == " " and len(rows) > 2 and width > 1
-    if is_printed and len(rows[1].cells) == 1 and _is_words(rows[1]) and len(rows[0].cells) >= width - 1:
-        _note_left_out(rows[1:2], "the name of the rows", source)
-        return [rows[0]._replace(cells=["", *rows[0].cells[1 - width :]]), *rows[2:]]
+    return rows[count:]
+
+
+def _without_index_name(rows: list[Row], width: int, source: str) -> list[Row]:
+    """pandas prints the name of the index on a line of its own, between the header and the rows."""
+    for index, (header, name, first) in enumerate(zip(rows[:_CELLS_JUDGED], rows[1:], rows[2:])):
+        if len(header.cells) == width and not _is_word(header.cells[0]):
+            break
+        is_between = first.line == header.line + 2 and len(name.cells) == 1 and _is_words(name)
+        is_header = len(header.cells) in (width - 1, width) and Kind.NUMBER not in map(kind, header.cells)
+        if is_between and is_header and len(first.cells) == width > 1 and kind(first.cells[0]) is not Kind.NUMBER:
+            _note_left_out([name], "the name of the rows", source)
+            header = header._replace(cells=["", *header.cells[1 - width :]], is_set_off=True)
+            return [*rows[:index], header, *rows[index + 2 :]]
     return rows
 
 
@@ -99,7 +117,9 @@ def _is_title(rows: list[Row], index: int, width: int, grid: Grid) -> bool:
     is_apart = rows[index + 1].line > row.line + 1
     above_header = _is_header(rows[index + 1], width)
     if len(row.cells) == width and all(row.cells[1:]):
-        return is_apart and above_header
+        # Split at spaces, a title can have as many words as the table has columns.
+        is_sentence = grid.delimiter == " " and not row.is_set_off and not _is_double_spaced(rows)
+        return is_apart and (above_header or is_sentence)
     if len(filled) == 1 and row.cells[0]:
         return True
     if above_header or (is_apart and not _is_header(row, width)):
@@ -108,6 +128,10 @@ def _is_title(rows: list[Row], index: int, width: int, grid: Grid) -> bool:
     if later is not None and later is not rows[index + 1] and (_is_header(later, width) or _is_words(row)):
         return True
     return grid.delimiter == " " and _is_words(row) and not _is_short_header(rows[index:], width, grid)
+
+
+def _is_double_spaced(rows: list[Row]) -> bool:
+    return all(lower.line > upper.line + 1 for upper, lower in pairwise(rows[:_ROWS_JUDGED]))
 
 
 def _is_header(row: Row, width: int) -> bool:
@@ -144,7 +168,7 @@ def _with_full_header(rows: list[Row], width: int, grid: Grid) -> list[Row]:
     return rows
 
 
-def _without_remarks(rows: list[Row], grid: Grid, source: str) -> list[Row]:
+def _without_remarks(rows: list[Row], source: str) -> list[Row]:
     """Words below the table, after a blank line. Without one, they may be a row whose numbers are missing."""
     end = len(rows)
     for index in range(len(rows) - 1, 0, -1):
@@ -161,6 +185,23 @@ def _note_left_out(rows: list[Row], role: str, source: str) -> None:
     if rows:
         more = f", and the lines down to {rows[-1].line}," if len(rows) > 1 else ""
         note(f"{place(source, rows[0])}: left out {excerpt(rows[0].cells)}{more} as {role}")
+
+
+def _without_word_columns(rows: list[Row], source: str) -> list[Row]:
+    """A headed column of words on the right holds the labels, if the first column does not, and otherwise remarks."""
+    for _ in range(min(_CELLS_JUDGED, len(rows[0].cells) - 1) if len(rows) > 2 else 0):
+        heading, *words = (row.cells[-1] for row in rows)
+        if not _is_word(heading) or not all(_is_word(word) and word != "e" for word in words):
+            break
+        corner, *side = (row.cells[0] for row in rows)
+        if corner and not any(map(_is_word, side)) and len(set(words)) == len(words):
+            note(f"{source}: read the last column, {heading[:40]!r}, as the labels of the rows")
+            return [row._replace(cells=[row.cells[-1], *row.cells[:-1]]) for row in rows]
+        if len(rows[0].cells) == 2 and all(map(_is_word, side)):
+            break
+        note(f"{source}: left out the column {heading[:40]!r}, which holds no numbers")
+        rows = [row._replace(cells=row.cells[:-1]) for row in rows]
+    return rows
 
 
 def _rectangle(rows: list[Row], source: str, grid: Grid) -> list[Row]:

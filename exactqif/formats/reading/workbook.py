@@ -6,13 +6,20 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactqif.errors import BadInput
 from exactqif.formats.reading.grid import ROWS_SCORED, Grid, Row, Score
 from exactqif.limits import require_size
 from exactqif.model.labels import listed
 from exactqif.notices import note
+
+
+class _Sheet(NamedTuple):
+    """openpyxl gives formulas or their saved results, and only both tell a lost result from an empty cell."""
+
+    formulas: Any
+    results: Any
 
 
 def workbook_grid(content: bytes, source: str, sheet: str | None, score: Score) -> Grid:
@@ -23,9 +30,11 @@ def workbook_grid(content: bytes, source: str, sheet: str | None, score: Score) 
         warnings.simplefilter("ignore")
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             require_size("bytes", sum(member.file_size for member in archive.infolist()), f"{source}, unpacked,")
-        sheets = openpyxl.load_workbook(
-            io.BytesIO(content), read_only=True, data_only=True, keep_links=False
-        ).worksheets
+        formulas, results = (
+            openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
+            for data_only in (False, True)
+        )
+        sheets = list(map(_Sheet, formulas.worksheets, results.worksheets))
     chosen = _named(sheets, sheet, source) if sheet is not None else _only_table(sheets, source, score)
     return Grid(_rows(chosen, source), has_prose=True)
 
@@ -42,19 +51,19 @@ def _faults_reported(source: str) -> Iterator[None]:
         ) from None
 
 
-def _named(sheets: list[Any], name: str, source: str) -> Any:
-    titles = [sheet.title for sheet in sheets]
+def _named(sheets: list[_Sheet], name: str, source: str) -> _Sheet:
+    titles = [sheet.results.title for sheet in sheets]
     for names in (titles, [str(number) for number in range(1, len(sheets) + 1)]):
         if name in names:
             return sheets[names.index(name)]
     raise BadInput(f"{source} has no sheet {name[:60]!r}; its sheets are {listed(titles)}")
 
 
-def _only_table(sheets: list[Any], source: str, score: Score) -> Any:
+def _only_table(sheets: list[_Sheet], source: str, score: Score) -> _Sheet:
     samples = {
         sheet: list(islice(filter(any, (row.cells for row in _rows(sheet, source))), ROWS_SCORED))
         for sheet in sheets
-        if sheet.sheet_state == "visible"
+        if sheet.results.sheet_state == "visible"
     }
     filled = [sheet for sheet, sample in samples.items() if sample]
     if not filled:
@@ -62,10 +71,10 @@ def _only_table(sheets: list[Any], source: str, score: Score) -> Any:
     # A sheet of one column scores nothing, so it is ruled out only if it holds no digits.
     tables = [sheet for sheet in filled if score(samples[sheet]) > 0 or _is_number_column(samples[sheet])] or filled
     if len(tables) > 1:
-        titles = listed([sheet.title for sheet in tables])
+        titles = listed([sheet.results.title for sheet in tables])
         raise BadInput(f"{source} has several sheets that may be meant ({titles}); choose one with --sheet")
     if len(filled) > 1:
-        note(f"{source}: read the sheet {tables[0].title!r}; for another, use --sheet")
+        note(f"{source}: read the sheet {tables[0].results.title!r}; for another, use --sheet")
     return tables[0]
 
 
@@ -73,12 +82,23 @@ def _is_number_column(sample: list[list[str]]) -> bool:
     return len(sample) > 1 and all("".join(cells)[0].isdigit() for cells in sample[1:])
 
 
-def _rows(sheet: Any, source: str) -> Iterator[Row]:
+def _rows(sheet: _Sheet, source: str) -> Iterator[Row]:
     with _faults_reported(source):
         # The size that a sheet declares is often wrong.
-        sheet.reset_dimensions()
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            require_size("cells", number, f"the sheet {sheet.title!r} of {source}")
+        sheet.formulas.reset_dimensions()
+        sheet.results.reset_dimensions()
+        results = enumerate(sheet.results.iter_rows(), 1)
+        for number, cells in enumerate(sheet.formulas.iter_rows(), 1):
+            require_size("cells", number, f"the sheet {sheet.results.title!r} of {source}")
+            if formulas := [index for index, cell in enumerate(cells) if cell.data_type == "f"]:
+                saved = next(row for line, row in results if line == number)
+                for index in formulas:
+                    if saved[index].value is None and saved[index].data_type != "str":
+                        raise BadInput(
+                            f"{source}, cell {cells[index].coordinate}: the formula has no saved result; "
+                            "open the workbook in a spreadsheet and save it, or write the number itself"
+                        )
+                cells = saved
             yield Row(number, [_text(cell) for cell in cells])
 
 
