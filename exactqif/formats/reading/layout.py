@@ -50,7 +50,7 @@ class LayoutFinder:
         if not fitting:
             return candidates[0] if sums_must_fit else self._without_sums(candidates, is_counts=sums_fit is not None)
         if fitting[0] != candidates[0] and not self.has_word_corner and not candidates[0].top:
-            note(f"{self.source}: read {excerpt(self._line(candidates[0], fitting[0]))} as labels ({fitting[0]})")
+            self._confirm_bare_labels(candidates[0], fitting[0], sums_must_fit)
         return fitting[0]
 
     def _under_empty_corner(self, sums_fit: Callable[[Layout], bool] | None) -> Layout:
@@ -110,6 +110,18 @@ class LayoutFinder:
         height, width = len(self.rows) - layout.top, len(self.rows[0]) - layout.left
         return not layout.left or (width > 1 and height > 1)
 
+    def _confirm_bare_labels(self, plain: Layout, labelled: Layout, sums_must_fit: bool) -> None:
+        """Numbers that spoil the sums are labels if they count up, as programs write them. Others may be mistakes."""
+        line = self._line(plain, labelled)
+        start = _count_start(line)
+        is_usual = start == 0 or (start == 1 and len(self.rows) > 2) or Kind.TEXT in map(kind, line)
+        if not (is_usual and sums_must_fit):
+            raise BadInput(
+                f"{self.source}: the sums are not 1 with {self._description(plain, labelled)} in them. "
+                f"If it is labels, use {labelled}; if it is numbers, correct them or use {plain} --normalize"
+            )
+        note(f"{self.source}: read {self._description(plain, labelled)} as labels, since the rest sums to 1")
+
     def _either_fits(self, plain: Layout, labelled: Layout) -> Layout:
         """Different whole numbers that sum to 1 are 0, 1 or 1, 0: a header as programs write it, or a likely row."""
         line = self._line(plain, labelled)
@@ -131,8 +143,11 @@ class LayoutFinder:
         for labelled in candidates[1:]:
             if sum(labelled) > sum(plain) + 1 or (start := _count_start(self._line(plain, labelled))) is None:
                 continue
+            if start < 0 and len(self._line(plain, labelled)) == 2:
+                continue  # -1, 0 counts up, but is far more often a pair of gains
             # A surplus column in a gain matrix does not match the secrets, but a surplus row passes for an action.
-            if (start == 0 and labelled.top != plain.top) or (is_counts and start in (0, 1)):
+            is_numbering = start == 0 or (start == 1 and self.has_word_corner)
+            if (start == 0 and labelled.top != plain.top) or (is_counts and is_numbering):
                 raise self._ambiguity(plain, labelled)
             self._note_numbers(plain, labelled)
         return plain

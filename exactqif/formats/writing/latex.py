@@ -1,5 +1,6 @@
 """Text, numbers and tables as LaTeX that needs no package."""
 
+import re
 import unicodedata
 
 from flint import fmpq
@@ -72,6 +73,9 @@ def _character(character: str) -> str:
 
 def _formula(node: Node) -> str:
     parts = [_formula(child) for child in node.children]
+    if node.kind == "call" or node.text == "^":
+        # A stacked fraction is too small to read in an exponent.
+        parts[-1] = re.sub(r"\\frac\{([^{}]*)\}\{([0-9]+)\}", r"\1/\2", parts[-1])
     if node.kind == "call":
         return rf"\sqrt{{{parts[0]}}}" if node.text == "sqrt" else "e" if parts == ["1"] else f"e^{{{parts[0]}}}"
     if node.kind == "negation":
@@ -79,7 +83,7 @@ def _formula(node: Node) -> str:
     if node.kind != "chain":
         return _NAMES.get(node.text, node.text)
     if node.text == "^":
-        return f"{parts[0]}^{{{parts[1]}}}"
+        return rf"\sqrt{{{parts[0]}}}" if parts[1] == "1/2" else f"{parts[0]}^{{{parts[1]}}}"
     if _is_sum(node):
         return parts[0] + "".join(f" {sign} {part}" for sign, part in zip(node.text, parts[1:]))
     top, bottom = (

@@ -60,6 +60,7 @@ def test_channels_that_are_clear(saved, content, expected):
     [
         ("0,1\n.75,.25\n.25,.75", {"top": "- | 0 1 | 3/4 1/4; 1/4 3/4", "none": "- | - | 0 1; 3/4 1/4; 1/4 3/4"}),
         ("q,0,1\ny,1,0\nn,0,1", {"both": "y n | 0 1 | 1 0; 0 1", "left": "q y n | - | 0 1; 1 0; 0 1"}),
+        ("5,7\n1,0\n0,1", {"top": "- | 5 7 | 1 0; 0 1"}),
         ("0,1,more\n1,0,0\n0,1,0", {"top": "- | 0 1 more | 1 0 0; 0 1 0"}),
     ],
 )
@@ -81,7 +82,7 @@ def test_a_transposed_file_has_its_ambiguity_in_the_first_column(saved):
         read_channel(saved("0,.75,.25\n1,.25,.75"), ReadOptions(transpose=True))
 
 
-@pytest.mark.parametrize("content", ["0,1,2\n5,3,2\n1,1,8", "a,b,c\n0,30,10\n1,10,30", "1,30,10\n2,10,30"])
+@pytest.mark.parametrize("content", ["0,1,2\n5,3,2\n1,1,8", "a,b,c\n0,30,10\n1,10,30", "id,b,c\n1,30,10\n2,10,30"])
 def test_counts_have_no_sums_to_tell_labels_by(saved, content):
     with pytest.raises(BadInput, match="may be labels or numbers"):
         read_channel(saved(content), ReadOptions(normalize=True))

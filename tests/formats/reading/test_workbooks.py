@@ -1,5 +1,7 @@
 import datetime
 import io
+import re
+import zipfile
 from fractions import Fraction
 
 import openpyxl
@@ -51,6 +53,14 @@ def test_thirds_are_doubles_in_a_sheet(saved):
 def test_cells_that_hold_no_number(saved, cell, message):
     with pytest.raises(BadInput, match=message):
         read_channel(saved(workbook(table=[[cell, cell], [1, 0], [0, 1]])))
+
+
+def test_a_formula_is_read_as_its_saved_result(saved):
+    original, calculated = zipfile.ZipFile(io.BytesIO(workbook(table=[[1, 0], ["=1/4", 0.75]]))), io.BytesIO()
+    with zipfile.ZipFile(calculated, "w") as archive:
+        for name in original.namelist():
+            archive.writestr(name, re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>0.25</v>", original.read(name)))
+    assert read_channel(saved(calculated.getvalue())).to_fractions() == [[1, 0], [0.25, 0.75]]
 
 
 def test_a_column_of_a_sheet(saved):
