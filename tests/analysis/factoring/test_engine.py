@@ -137,6 +137,13 @@ def test_the_guide_copes_with_outputs_too_rare_for_doubles(guide_alone):
     assert refines(a, cascade(a, dense_channel(rng, 10, 5)))
 
 
+def test_the_guide_refutes_with_an_output_of_b_that_is_very_rare(guide_alone):
+    rng = Random(2)
+    a = dense_channel(rng, 10, 20)
+    outside = [[*row, 0, 0, 0] for row in beyond_a_vertex(rng, a, Fraction(1, 1000))]
+    assert not refines(a, mix(outside, sparse_channel(rng, 10, len(outside[0])), Fraction(1, 10**30)))
+
+
 def test_the_guide_mends_row_sums_on_a_face_with_many_witnesses(guide_alone):
     # Two channels side by side: no witness crosses between them, and within each there is a whole polytope.
     def side_by_side(first, second):

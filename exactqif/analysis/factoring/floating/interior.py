@@ -44,6 +44,7 @@ class Equations:
     def __init__(self, problem: FloatProblem) -> None:
         self.posteriors, triangle = np.linalg.qr(problem.posteriors)
         self._whitening = np.linalg.inv(triangle)
+        self._constant_gain = problem.weights @ self.posteriors
         self.shares = problem.shares
         _, implied = choose_pivots(self.posteriors.T, problem.masses)
         self.kept = np.delete(np.arange(len(problem.totals)), implied)
@@ -65,11 +66,20 @@ class Equations:
         result[:, self.kept] += self.units * prices
         return result
 
-    def refutation(self, y: Floats) -> Refutation:
+    def refutation(self, y: Floats) -> Refutation | None:
+        """`y` as a refutation, if it still is one after paying for what Mᵀ·y has above 0."""
         gain, kept_prices = self.split(y)
+        # Lowering an action clears its excess wherever the share is 1. Elsewhere the unit is 1, and W is at most 1.
+        gain = gain - 2 * self._excess(y).max(axis=1)[:, None] * self._constant_gain
+        y = self.join(gain, kept_prices)
+        if not self.right @ y > self._excess(y).sum():
+            return None
         prices = np.zeros(len(self.posteriors))
         prices[self.kept] = kept_prices
         return Refutation(gain @ self._whitening.T, prices)
+
+    def _excess(self, y: Floats) -> Floats:
+        return np.maximum(self.apply_transposed(y), 0)
 
 
 class NormalEquations:
@@ -160,8 +170,8 @@ def follow_path(problem: FloatProblem) -> Iterator[Refutation | Solution]:
         # Towards the end, an entry that belongs to the support shrinks more slowly than its slack (Tapia's test).
         support = following.x / point.x > following.slack / point.slack
         point = following
-        if equations.right @ point.y > 0 and equations.apply_transposed(point.y).max() < 0:
-            yield equations.refutation(point.y)
+        if (refutation := equations.refutation(point.y)) is not None:
+            yield refutation
         if point.gap < CONVERGED:
             break
     yield Solution(point.x, support)

@@ -23,6 +23,7 @@ class FloatProblem:
     """Find x ≥ 0 with (x·shares) @ posteriors = targets, and the columns of x·units adding up to `totals`."""
 
     posteriors: Floats  # output of A × secret
+    weights: Floats  # output of A; what a gain of 1 on every secret earns from its posterior, between 1/2 and 2
     shares: Floats  # output of B × output of A
     units: Floats  # output of B × output of A
     masses: Floats  # output of A; the largest is 1
@@ -35,7 +36,8 @@ class Scaled:
 
     def __init__(self, a: fmpq_mat, b: fmpq_mat) -> None:
         self.source, self.target = a.transpose(), b.transpose()
-        source_exponents = np.array([exponent(mass) for mass in row_sums(self.source)])
+        masses = row_sums(self.source)
+        source_exponents = np.array([exponent(mass) for mass in masses])
         target_exponents = np.array([exponent(mass) for mass in row_sums(self.target)])
         self.source_scales = [TWO**-power for power in source_exponents.tolist()]
         self.target_scales = [TWO**-power for power in target_exponents.tolist()]
@@ -45,6 +47,7 @@ class Scaled:
         self._unit_exponents: list[list[int]] = np.minimum(ratios, 0).tolist()
         self.problem = FloatProblem(
             posteriors=posteriors,
+            weights=np.array([float(mass * scale) for mass, scale in zip(masses, self.source_scales)]),
             shares=np.exp2(np.minimum(-ratios, 0)),
             units=np.exp2(np.minimum(ratios, 0)),
             masses=np.exp2(source_exponents - source_exponents.max()),

@@ -18,9 +18,13 @@ from exactqif.analysis.factoring.floating.scaling import FloatProblem, Scaled
 from exactqif.analysis.factoring.floating.support import Support
 from exactqif.analysis.factoring.matrices import ONE, ZERO, Rows, row_sums
 
-MAX_ROUNDS = 12
+MAX_ROUNDS = 40
+# A round that magnifies no further than an earlier one is a setback. After a few, the simplex is the better bet.
+MAX_SETBACKS = 2
 # The error is magnified to 2^-HEADROOM: large enough to see, yet so small that the anchor's entries are as if free.
 HEADROOM = 14
+# Bits. A repair that gains more than this has beaten anything that doubles could do alone.
+DOUBLE_PRECISION = 40
 
 
 @dataclass(frozen=True)
@@ -37,19 +41,22 @@ def propose(a: fmpq_mat, b: fmpq_mat) -> Iterator[Witness | fmpq_mat]:
     """Likely witnesses and separating gains, for an `a` with independent rows and no zero column in `a` or `b`."""
     scaled = Scaled(a, b)
     view = View([[ZERO] * a.ncols()] * b.ncols(), 0, np.zeros_like(scaled.problem.units), scaled.problem)
+    deepest = setbacks = 0
     for _ in range(MAX_ROUNDS):
         notices.progress(f"interior-point search, magnified 2^{view.zoom} times")
         for found in follow_path(view.problem):
             if isinstance(found, Refutation):
                 yield from map(scaled.original_gain, _gains(scaled, view, found))
             else:
-                flow = _corrected(scaled, view, found)
-        errors = scaled.target - fmpq_mat(flow) * scaled.source
-        shortfall = fmpq_mat([[ONE - total for total in row_sums(fmpq_mat(flow).transpose())]])
-        if not errors and not shortfall:
-            yield Witness(fmpq_mat(flow).transpose())
+                following = _next_view(scaled, view, found)
+        if isinstance(following, Witness):
+            yield following
             return
-        view = _magnified(scaled, flow, scale_rows(errors, scaled.target_scales), shortfall)
+        view = following
+        setbacks += view.zoom <= deepest
+        deepest = max(deepest, view.zoom)
+        if setbacks >= MAX_SETBACKS:
+            return
 
 
 def _gains(scaled: Scaled, view: View, found: Refutation) -> Iterator[fmpq_mat]:
@@ -60,15 +67,29 @@ def _gains(scaled: Scaled, view: View, found: Refutation) -> Iterator[fmpq_mat]:
         yield Support(scaled, view.origin == 1, view.origin).tie(gain, to_exact(found.prices[None]).entries())
 
 
-def _corrected(scaled: Scaled, view: View, found: Solution) -> Rows:
-    """The next anchor."""
+def _next_view(scaled: Scaled, view: View, found: Solution) -> View | Witness:
+    """Around the anchor with the least error, or the witness if one has none."""
+    views = []
+    for anchor in _anchors(scaled, view, found):
+        flow = fmpq_mat(anchor)
+        errors = scaled.target - flow * scaled.source
+        shortfall = fmpq_mat([[ONE - total for total in row_sums(flow.transpose())]])
+        if not errors and not shortfall:
+            return Witness(flow.transpose())
+        views.append(_magnified(scaled, anchor, scale_rows(errors, scaled.target_scales), shortfall))
+        if views[-1].zoom > view.zoom + DOUBLE_PRECISION:
+            break
+    return max(views, key=lambda candidate: candidate.zoom)
+
+
+def _anchors(scaled: Scaled, view: View, found: Solution) -> Iterator[Rows]:
+    """The solution repaired on its support and then, since a wrong support makes that worse, as it stands."""
     support = found.support | (view.origin == 1)
     moves = scaled.exact_flow(found.x - view.origin, view.zoom)
-    flow = [
-        [entry + move if used else ZERO for entry, move, used in zip(*rows)]
-        for rows in zip(view.anchor, moves, support.tolist())
-    ]
-    return [[max(entry, ZERO) for entry in row] for row in Support(scaled, support, found.x).repair(flow)]
+    moved = [[entry + move for entry, move in zip(*rows)] for rows in zip(view.anchor, moves)]
+    supported = [[entry if used else ZERO for entry, used in zip(*rows)] for rows in zip(moved, support.tolist())]
+    for flow in (Support(scaled, support, found.x).repair(supported), moved):
+        yield [[max(entry, ZERO) for entry in row] for row in flow]
 
 
 def _magnified(scaled: Scaled, anchor: Rows, errors: fmpq_mat, shortfall: fmpq_mat) -> View:
