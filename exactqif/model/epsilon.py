@@ -19,6 +19,7 @@ from exactqif.model.real import (
     as_product,
     atom_power,
     decimal_text,
+    digits,
     is_free,
     number_text,
     raised,
@@ -130,6 +131,13 @@ def finite_ratio(value: object) -> Number:
     return ratio
 
 
+def stated_ratio(epsilon: object) -> Number:
+    ratio = finite_ratio(epsilon)
+    if is_free(ratio) or ratio < 1:
+        raise BadInput(f"ε must be a number here, at least 0, not {Epsilon(ratio)!r}")
+    return ratio
+
+
 def ratio_text(epsilon: Epsilon) -> str:
     return "inf" if epsilon._ratio is None else number_text(epsilon._ratio)
 
@@ -157,8 +165,6 @@ def epsilon_text(epsilon: Epsilon, logarithm: str) -> str:
 
 
 def epsilon_digits(epsilon: Epsilon, significant: int = 12) -> str:
-    from exactqif.model.real import digits
-
     ratio = epsilon._ratio
     if ratio is None:
         return "inf"

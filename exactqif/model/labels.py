@@ -40,7 +40,7 @@ def label_list(values: object, subject: str) -> tuple[str, ...]:
 
 
 def dataset_label(values: Sequence[str], compact: bool) -> str:
-    """"012" where every possible value is one character, otherwise "yes,no"."""
+    """ "012" where every possible value is one character, otherwise "yes,no"."""
     return "".join(values) if compact else ",".join(f"({value})" if "," in value else value for value in values)
 
 
@@ -73,3 +73,10 @@ def whole_number(value: object, subject: str, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral | fmpz) or int(value) < least:
         raise BadInput(f"{subject} must be a whole number, at least {least}, not {str(value)[:60]}")
     return int(value)
+
+
+def natural_order(labels: Sequence[str]) -> tuple[str, ...]:
+    """The different labels: ascending if they all are numbers, otherwise as they first appear."""
+    different = tuple(dict.fromkeys(labels))
+    values = {label: value for label in different if (value := numeric_value(label)) is not None}
+    return tuple(sorted(different, key=values.__getitem__)) if len(values) == len(different) else different

@@ -313,7 +313,9 @@ def number_text(number: Number) -> str:
     top_text, bottom_text = polynomial_text(top, number.generators), polynomial_text(bottom, number.generators)
     if bottom.is_one():
         return top_text
-    return f"{f'({top_text})' if len(top) > 1 else top_text}/{bottom_text if bottom.is_constant() else f'({bottom_text})'}"
+    return (
+        f"{f'({top_text})' if len(top) > 1 else top_text}/{bottom_text if bottom.is_constant() else f'({bottom_text})'}"
+    )
 
 
 def to_sympy(number: Number) -> Any:
@@ -348,14 +350,14 @@ def decimal_text(enclosures: Iterable[arb], significant: int) -> str:
     """The correctly rounded digits of an irrational number, from ever narrower bounds on it."""
     for bounds in enclosures:
         if bounds.is_finite() and bounds.rel_accuracy_bits() > 3 * significant:
-            middle, radius = _rational(bounds.mid()), _rational(bounds.rad())
+            middle, radius = exact_point(bounds.mid()), exact_point(bounds.rad())
             low, high = (_rounded_text(end, significant) for end in (middle - radius, middle + radius))
             if low == high:
                 return low
     raise ValueError("the bounds ended")
 
 
-def _rational(point: arb) -> fmpq:
+def exact_point(point: arb) -> fmpq:
     mantissa, exponent = point.man_exp()
     return fmpq(mantissa) * fmpq(2) ** exponent
 

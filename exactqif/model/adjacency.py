@@ -1,0 +1,89 @@
+"""Which secrets must be hard to tell apart."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from math import prod
+
+from exactqif.errors import BadInput
+from exactqif.model.axis import Axis, Datasets, Origin, spelled_like
+from exactqif.model.labels import label_text, listed, split_dataset
+
+ADJACENCY_NAMES = ("all", "line", "hamming")
+
+
+@dataclass(frozen=True)
+class Adjacency:
+    name: str
+    axis: Axis
+    pairs: tuple[tuple[str, str], ...] = ()
+
+    def groups(self) -> list[list[int]]:
+        """Lists of rows; any two rows in one list are adjacent."""
+        labels = self.axis.labels
+        if self.name == "all":
+            return [list(range(len(labels)))]
+        if self.name == "line":
+            return [list(pair) for pair in pairwise(range(len(labels)))]
+        if self.name == "pairs":
+            position = {label: x for x, label in enumerate(labels)}
+            return [[position[first], position[second]] for first, second in self.pairs]
+        datasets = self.axis.members() if isinstance(self.axis, Datasets) else list(map(split_dataset, labels))
+        groups: dict[tuple[int, tuple[str, ...]], list[int]] = {}
+        for x, dataset in enumerate(datasets):
+            for person in range(len(dataset)):
+                groups.setdefault((person, dataset[:person] + dataset[person + 1 :]), []).append(x)
+        return list(groups.values())
+
+    def stated(self) -> object:
+        """As a certificate states it."""
+        if self.name == "pairs":
+            return self.pairs
+        if self.name != "hamming" or isinstance(self.axis, Datasets):
+            return self.name
+        labels = self.axis.labels
+        if all(split_dataset(label) == tuple(label.split(",") if "," in label else label) for label in labels):
+            return "hamming-labels"
+        return [(labels[x], labels[other]) for group in self.groups() for x, other in combinations(group, 2)]
+
+
+def adjacency_on(axis: Axis, adjacency: object) -> Adjacency:
+    """A name, a list of pairs of secrets, or None: `hamming` for datasets and `all` otherwise."""
+    are_datasets = isinstance(axis, Datasets)
+    if adjacency is None:
+        return Adjacency("hamming" if are_datasets else "all", axis)
+    if isinstance(adjacency, Iterable) and not isinstance(adjacency, str):
+        return Adjacency("pairs", axis, _pairs(axis, list(adjacency)))
+    if adjacency not in ADJACENCY_NAMES:
+        raise BadInput(f"the adjacency is all, line, hamming or pairs of secrets, not {str(adjacency)[:60]!r}")
+    if adjacency == "line" and are_datasets:
+        raise BadInput("the secrets here are datasets, which stand in no line; use the adjacency hamming or all")
+    if adjacency == "hamming" and not are_datasets and not _spell_datasets(axis):
+        raise BadInput(
+            f"the adjacency hamming needs datasets, but the secrets are {listed(axis.labels)}; "
+            "use power(...) or kron(...), or label the rows with every dataset, as in 00, 01, 10, 11"
+        )
+    return Adjacency(str(adjacency), axis)
+
+
+def _spell_datasets(axis: Axis) -> bool:
+    datasets = set(map(split_dataset, axis.labels))
+    is_even = len(set(map(len, datasets))) == 1 and len(datasets) == axis.size and axis.origin != Origin.POSITION
+    return is_even and prod(len(set(values)) for values in zip(*datasets)) == axis.size
+
+
+def _pairs(axis: Axis, given: list[object]) -> tuple[tuple[str, str], ...]:
+    secrets, pairs = set(axis.labels), []
+    for number, pair in enumerate(given, start=1):
+        labels = tuple(map(label_text, pair)) if isinstance(pair, Iterable) and not isinstance(pair, str) else ()
+        if len(labels) != 2:
+            raise BadInput(f"pair {number} of the adjacency is {str(pair)[:60]!r}; each must be two secrets")
+        first, second = labels if set(labels) <= secrets else spelled_like(labels, axis)
+        if strangers := [label for label in (first, second) if label not in secrets]:
+            raise BadInput(
+                f"pair {number} of the adjacency names {listed(strangers)}, but the secrets are {listed(axis.labels)}"
+            )
+        pairs.append((first, second))
+    if not pairs:
+        raise BadInput("the adjacency has no pairs; list at least one")
+    return tuple(pairs)

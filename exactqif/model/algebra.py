@@ -1,0 +1,116 @@
+"""Products of matrices of exact numbers. Rational ones go to FLINT."""
+
+from collections.abc import Iterable, Sequence
+from operator import mul
+from typing import Any, TypeAlias, cast
+
+from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz
+
+from exactqif.model.generators import ring, shared_generators
+from exactqif.model.real import ONE, ZERO, Number, Real, quotient, total
+
+Rows: TypeAlias = Sequence[Sequence[Number]]
+
+# A number with its denominator cleared: an fmpz, or a Real that is a polynomial. Either divides exactly with `/`.
+Whole: TypeAlias = Any
+
+
+def is_rational(rows: Rows) -> bool:
+    return not any(Real in map(type, row) for row in rows)
+
+
+def to_flint(rows: Rows) -> fmpq_mat:
+    return fmpq_mat(len(rows), len(rows[0]), [cast(fmpq, entry) for row in rows for entry in row])
+
+
+def transposed(rows: Rows) -> list[tuple[Number, ...]]:
+    return list(zip(*rows))
+
+
+def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
+    return total(a * b for a, b in zip(left, right) if a and b)
+
+
+def product(left: Rows, right: Rows) -> Rows:
+    if is_rational(left) and is_rational(right):
+        return (to_flint(left) * to_flint(right)).tolist()
+    rows, columns = [cleared(row) for row in left], [cleared(column) for column in transposed(right)]
+    reals = (entry for line, _ in rows + columns for entry in line if isinstance(entry, Real))
+    generators = shared_generators(tuple({generator for entry in reals for generator in entry.generators}))
+    if not generators:
+        return [[over(dot(row, column), scale * other) for column, other in columns] for row, scale in rows]
+    one = ring(len(generators)).constant(1)
+
+    def polynomials(lines: list[tuple[list[Whole], Whole]]) -> list[tuple[list[fmpq_mpoly], Whole]]:
+        return [
+            ([e.written_in(generators)[0] if isinstance(e, Real) else one * e for e in line], s) for line, s in lines
+        ]
+
+    # Summing bare polynomials is many times quicker than summing Reals.
+    others = polynomials(columns)
+    return [
+        [quotient(generators, sum(map(mul, row, column), one * 0), one) / (scale * other) for column, other in others]
+        for row, scale in polynomials(rows)
+    ]
+
+
+def kronecker(left: Rows, right: Rows) -> Rows:
+    return [[a * b for a in upper for b in lower] for upper in left for lower in right]
+
+
+def identity_rows(size: int) -> Rows:
+    return [[ONE if x == y else ZERO for y in range(size)] for x in range(size)]
+
+
+def normalised(weights: Sequence[Number]) -> list[Number]:
+    mass = total(weights)
+    return [weight / mass for weight in weights]
+
+
+def cleared(numbers: Sequence[Number]) -> tuple[list[Whole], Whole]:
+    """Numerators over one positive common denominator. Sums of these need no gcd."""
+    if is_rational([numbers]):
+        numerators, denominator = to_flint([numbers]).numer_denom()
+        return numerators.entries(), denominator
+    scale: Number = ONE
+    for number in numbers:
+        scaled = number * scale
+        if isinstance(scaled, Real) and not scaled.bottom.is_constant():
+            bottom = quotient(scaled.generators, scaled.bottom, scaled.bottom.context().constant(1))
+            scale = scale * bottom * (bottom.generic_sign() if isinstance(bottom, Real) else 1)
+    return [number * scale for number in numbers], scale
+
+
+def cleared_rows(rows: Rows) -> tuple[list[list[Whole]], Whole]:
+    numerators, denominator = cleared([entry for row in rows for entry in row])
+    width = len(rows[0])
+    return [numerators[start : start + width] for start in range(0, len(numerators), width)], denominator
+
+
+def over(numerator: Whole, denominator: Whole) -> Number:
+    if isinstance(numerator, int | fmpz) and isinstance(denominator, int | fmpz):
+        return fmpq(numerator, denominator)
+    return cast(Number, numerator / denominator)
+
+
+def row_reduced(rows: Rows, columns: int) -> tuple[list[list[Number]], list[int]]:
+    """Gauss-Jordan elimination on the first `columns` columns: the reduced rows, and the pivot columns."""
+    reduced, pivots = [list(row) for row in rows], list[int]()
+    for column in range(columns):
+        rank = len(pivots)
+        candidates = [index for index in range(rank, len(reduced)) if reduced[index][column]]
+        if not candidates:
+            continue
+        chosen = min(candidates, key=lambda index: _complexity(reduced[index][column]))
+        reduced[rank], reduced[chosen] = reduced[chosen], reduced[rank]
+        scale = reduced[rank][column]
+        pivot = reduced[rank] = [entry / scale if entry else ZERO for entry in reduced[rank]]
+        for index, row in enumerate(reduced):
+            if index != rank and (factor := row[column]):
+                reduced[index] = [entry - factor * other if other else entry for entry, other in zip(row, pivot)]
+        pivots.append(column)
+    return reduced, pivots
+
+
+def _complexity(number: Number) -> int:
+    return len(number.top) + len(number.bottom) if isinstance(number, Real) else 0

@@ -1,0 +1,170 @@
+"""The secrets or the outputs of a channel, which may be far too many to list, and how two such sets are matched."""
+
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import TypeAlias
+
+from exactqif.errors import BadInput
+from exactqif.limits import require_size
+from exactqif.model.labels import dataset_label, listed, numerals, split_dataset
+
+
+class Free(Enum):
+    """The symbol `n`: every number of people."""
+
+    N = "n"
+
+    def __repr__(self) -> str:
+        return "n"
+
+    __str__ = __repr__
+
+
+n = Free.N
+People: TypeAlias = int | Free
+
+
+def fixed(people: People) -> int:
+    if isinstance(people, Free):
+        raise BadInput("this needs a number of people, but n is free here; write a number in its place")
+    return people
+
+
+class Origin(IntEnum):
+    """Where labels came from. Only labels that the user gave can clash."""
+
+    POSITION = 0
+    DEFAULT = 1
+    GIVEN = 2
+
+
+class Axis:
+    @property
+    def size(self) -> int:
+        """How many labels there are. An astronomical size may be understated."""
+        return len(self.labels)
+
+    @property
+    def size_text(self) -> str:
+        return f"{self.size:,}"
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    @property
+    def origin(self) -> Origin:
+        return Origin.DEFAULT
+
+    @property
+    def runs(self) -> tuple[tuple["Axis", People], ...]:
+        """Whose values a label holds, and of how many people each."""
+        return ((self, 1),)
+
+    def members(self) -> list[tuple[str, ...]]:
+        """Each label as the values of its people."""
+        return [(label,) for label in self.labels]
+
+
+@dataclass(frozen=True)
+class Values(Axis):
+    names: tuple[str, ...]
+    source: Origin = field(compare=False)
+
+    @classmethod
+    def numbered(cls, count: int, source: Origin = Origin.DEFAULT) -> "Values":
+        return cls(numerals(count), source)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return self.names
+
+    @property
+    def origin(self) -> Origin:
+        return self.source
+
+
+@dataclass(frozen=True)
+class Datasets(Axis):
+    """Every way to give each person a value. The first person varies slowest."""
+
+    groups: tuple[tuple[Axis, People], ...]
+
+    @property
+    def runs(self) -> tuple[tuple[Axis, People], ...]:
+        return self.groups
+
+    @property
+    def size(self) -> int:
+        return prod(values.size ** min(fixed(people), 200) for values, people in self.groups)
+
+    @property
+    def size_text(self) -> str:
+        return " * ".join(f"{values.size}^{people}" for values, people in self.groups)
+
+    @property
+    def origin(self) -> Origin:
+        return max(Origin.DEFAULT, *(values.origin for values, _ in self.groups))
+
+    def members(self) -> list[tuple[str, ...]]:
+        people = sum(fixed(people) for _, people in self.groups)
+        require_size("cells", max(self.size, people), f"the list of {self.size_text} datasets")
+        return list(product(*(values.labels for values, people in self.groups for _ in range(fixed(people)))))
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        if len(self.groups) == 1 and self.groups[0][1] == 1:
+            return self.groups[0][0].labels
+        labels = tuple(self.label(member) for member in self.members())
+        if len(set(labels)) < len(labels):
+            raise BadInput("two datasets get the same label; take the commas and brackets out of the values' labels")
+        return labels
+
+    @cached_property
+    def _is_compact(self) -> bool:
+        return all(len(label) == 1 for values, _ in self.groups for label in values.labels)
+
+    def label(self, member: tuple[str, ...]) -> str:
+        return member[0] if len(member) == 1 else dataset_label(member, self._is_compact)
+
+
+def spelled_like(labels: tuple[str, ...], axis: Axis) -> tuple[str, ...]:
+    """Datasets written as "(0, 1)" respelled as the axis spells them, if they all are its datasets."""
+    if isinstance(axis, Datasets) and not set(labels) <= set(axis.labels):
+        respelled = tuple(axis.label(split_dataset(label) or ("",)) for label in labels)
+        if len(set(respelled) & set(axis.labels)) == len(labels):
+            return respelled
+    return labels
+
+
+def alignment(first: Axis, second: Axis, first_name: str, second_name: str) -> list[int] | None:
+    """For each label of `first`, its position in `second`; None if that is its own position."""
+    if first == second:
+        return None
+    if first.size != second.size:
+        raise BadInput(f"{first_name} ({first.size_text}) and {second_name} ({second.size_text}) differ in number")
+    if Origin.POSITION in (first.origin, second.origin):
+        return None
+    mine, theirs = spelled_like(first.labels, second), spelled_like(second.labels, first)
+    if set(mine) != set(theirs):
+        mine = first.labels
+    if set(mine) == set(theirs):
+        position = {label: index for index, label in enumerate(theirs)}
+        return None if mine == theirs else [position[label] for label in mine]
+    if first.origin == second.origin == Origin.GIVEN:
+        raise BadInput(
+            f"{first_name} are {listed(first.labels)}, but {second_name} are {listed(second.labels)}; "
+            "give both the same labels, or one of them none"
+        )
+    return None
+
+
+def plain_alignment(first: Axis, second: Axis) -> list[int] | None:
+    """The same by the rule of certificates, which cannot tell where a label came from."""
+    if first == second or first.labels == second.labels or set(first.labels) != set(second.labels):
+        return None
+    position = {label: index for index, label in enumerate(second.labels)}
+    return [position[label] for label in first.labels]

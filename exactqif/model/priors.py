@@ -1,0 +1,116 @@
+"""Priors, and counts of people, which serve as a prior or as the people who are known."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeVar
+
+from flint import fmpq
+
+from exactqif.errors import BadInput
+from exactqif.model.algebra import Rows, kronecker
+from exactqif.model.axis import Axis, Datasets, Origin, Values, alignment, spelled_like
+from exactqif.model.labels import label_list, listed, whole_number
+from exactqif.model.matrix import Matrix
+from exactqif.model.real import ZERO, Number, is_free
+
+Weight = TypeVar("Weight")
+
+
+@dataclass(frozen=True)
+class Counts:
+    amounts: tuple[int, ...]
+    labels: tuple[str, ...] | None
+
+    _misplaced = "counts are a prior, or go inside known(...); they are no channel"
+
+    def over(self, axis: Axis) -> list[int]:
+        return _placed(self.amounts, self.labels, axis, 0, "the counts")
+
+
+def counts(*amounts: object) -> Counts:
+    """How many people have each value: `counts(3897, 1914, 1403)`, or by label, `counts({"low": 3, "high": 1})`."""
+    labels = None
+    if len(amounts) == 1 and hasattr(amounts[0], "items"):
+        by_label = dict(amounts[0].items())
+        labels, amounts = label_list(by_label, "the counted values"), tuple(by_label.values())
+    elif len(amounts) == 1 and isinstance(amounts[0], Iterable) and not isinstance(amounts[0], str):
+        amounts = tuple(amounts[0])
+    return Counts(tuple(whole_number(amount, "a count", 0) for amount in amounts), labels)
+
+
+def _placed(
+    weights: Sequence[Weight], labels: Sequence[str] | None, axis: Axis, zero: Weight, name: str
+) -> list[Weight]:
+    if labels is None:
+        if len(weights) != axis.size:
+            raise BadInput(
+                f"there are {len(weights)} numbers in {name} for {axis.size_text} secrets; give one for each"
+            )
+        return list(weights)
+    by_label = dict(zip(spelled_like(tuple(labels), axis), weights))
+    if strangers := [label for label in by_label if label not in set(axis.labels)]:
+        raise BadInput(
+            f"{listed(strangers)} in {name} cannot be matched with the secrets {listed(axis.labels)}; "
+            f"give the channel the same labels, as in krr([{listed(labels)}], ...)"
+        )
+    return [by_label.get(label, zero) for label in axis.labels]
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A distribution on the secrets or, with `each_person`, on one person's values, independently for everyone."""
+
+    probabilities: tuple[Number, ...]
+    labels: tuple[str, ...]
+    each_person: bool
+
+
+def prior_on(axis: Axis, prior: object) -> Prior:
+    """The user's prior (None or "uniform", numbers, a dict, counts) matched with these secrets."""
+    weights, labels = _weights(prior)
+    person = axis.runs[0][0]
+    is_power = isinstance(axis, Datasets) and all(values == person for values, _ in axis.runs)
+    if weights is None:
+        target = person if is_power else axis
+        return Prior((fmpq(1, len(target.labels)),) * target.size, target.labels, is_power)
+    each_person = is_power and (len(weights) == person.size or set(labels or [None]) <= set(person.labels))
+    target = person if each_person else axis
+    if is_power and not each_person and len(weights) != axis.size and (labels is None or axis.size > 10**6):
+        raise BadInput(
+            f"the prior has {len(weights)} numbers; give one for each of a person's values "
+            f"({listed(person.labels)}) or for each of the {axis.size_text} datasets"
+        )
+    # A table lists its entries in an order, so it can go by position with a channel that has no labels.
+    if isinstance(prior, Matrix) and labels is not None and len(labels) == target.size:
+        order = alignment(target, Values(labels, Origin.GIVEN), "the secrets", "the prior's labels")
+        weights, labels = weights if order is None else [weights[index] for index in order], None
+    return Prior(tuple(_placed(weights, labels, target, ZERO, "the prior")), target.labels, each_person)
+
+
+def _weights(prior: object) -> tuple[Sequence[Number] | None, tuple[str, ...] | None]:
+    from exactqif.model.rounding import distributions
+    from exactqif.model.tabular import unpack, unpack_vector
+
+    if prior is None or (isinstance(prior, str) and prior == "uniform"):
+        return None, None
+    if isinstance(prior, Counts):
+        if not any(prior.amounts):
+            raise BadInput("the counts are all zero, so they give no prior")
+        return [fmpq(amount, sum(prior.amounts)) for amount in prior.amounts], prior.labels
+    if isinstance(prior, str):
+        prior = prior.split(",")
+    cells = unpack(prior) if isinstance(prior, Matrix) and prior.shape[0] == 1 else unpack_vector(prior)
+    weights = distributions(cells, "the prior")[0]
+    if any(map(is_free, weights)):
+        raise BadInput("a prior cannot depend on eps")
+    named = cells.column_labels is not None or isinstance(prior, Mapping)
+    return weights, tuple(cells.column_labels or ()) if named else None
+
+
+def spelled_out(prior: Prior, axis: Axis) -> Sequence[Number]:
+    """A probability for each secret."""
+    if not prior.each_person:
+        return prior.probabilities
+    person: Rows = [prior.probabilities]
+    return reduce(kronecker, [person] * len(axis.members()[0]))[0]
