@@ -1,0 +1,130 @@
+"""Polynomials with integer coefficients in r = e^(eps/root), s = e^(eps2/root), a root of e and roots of integers."""
+
+from collections.abc import Iterable
+from math import lcm
+from operator import add, sub
+from typing import TypeAlias
+
+from exactqif.checker.bounds import bounded_power, bounded_product, bounded_root
+from exactqif.checker.errors import Undecided, require, require_within
+
+Degrees: TypeAlias = tuple[int, ...]  # of r, of s, then of each constant
+Constants: TypeAlias = tuple[tuple[int | None, int], ...]  # (base, index) is base^(1/index); the base None is e
+Ring: TypeAlias = "int | Polynomial"
+
+
+class Polynomial:
+    """`==` is true only of an identity. `<` is refused unless the difference is free of r and s."""
+
+    def __init__(self, terms: Iterable[tuple[Degrees, int]], constants: Constants) -> None:
+        sums: dict[Degrees, int] = {}
+        for degrees, coefficient in terms:
+            sums[degrees] = sums.get(degrees, 0) + coefficient
+        self.terms, self.constants = {degrees: value for degrees, value in sums.items() if value}, constants
+
+    def lift(self, other: Ring) -> "Polynomial":
+        if isinstance(other, Polynomial):
+            return other
+        return Polynomial([((0,) * (2 + len(self.constants)), other)], self.constants)
+
+    def __add__(self, other: Ring) -> "Polynomial":
+        return Polynomial([*self.terms.items(), *self.lift(other).terms.items()], self.constants)
+
+    def __mul__(self, other: Ring) -> "Polynomial":
+        mine, theirs = self.terms.items(), self.lift(other).terms.items()
+        if len(mine) * len(theirs) > 1000:
+            require_within("cells", len(mine) * len(theirs))
+        return Polynomial(((tuple(map(add, i, j)), a * b) for i, a in mine for j, b in theirs), self.constants)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Ring) -> "Polynomial":
+        return self + other * -1
+
+    def __rsub__(self, other: Ring) -> "Polynomial":
+        return self * -1 + other
+
+    def __pow__(self, exponent: int) -> "Polynomial":
+        half = self ** (exponent // 2) if exponent > 1 else self.lift(1)
+        return half * half * (self if exponent % 2 else 1)
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, int | Polynomial) and not (self - other).reduced()
+
+    def __lt__(self, other: Ring) -> bool:
+        return (self - other).sign() < 0
+
+    def __gt__(self, other: Ring) -> bool:
+        return (self - other).sign() > 0
+
+    @property
+    def is_free(self) -> bool:
+        return any(degrees[0] or degrees[1] for degrees in self.terms)
+
+    def reduced(self) -> "Polynomial":
+        """The same value, with whole powers of roots multiplied out."""
+        terms = []
+        for degrees, coefficient in self.terms.items():
+            lowered = list(degrees)
+            for place, (base, index) in enumerate(self.constants, start=2):
+                if base is not None:
+                    whole, lowered[place] = divmod(degrees[place], index)
+                    coefficient *= base**whole
+            terms.append((tuple(lowered), coefficient))
+        return Polynomial(terms, self.constants)
+
+    def sign(self) -> int:
+        value = self.reduced()
+        require(not value.is_free, "N4", "two functions of eps are compared, but eps has no value here")
+        for precision in (2**doubling for doubling in range(7, 15)):
+            low = high = 0
+            for degrees, coefficient in value.terms.items():
+                bounds = 1 << precision, 1 << precision
+                for (base, index), degree in zip(self.constants, degrees[2:]):
+                    factor = bounded_power(bounded_root(base, index, precision), degree, precision)
+                    bounds = bounded_product(bounds, factor, precision)
+                ends = coefficient * bounds[0], coefficient * bounds[1]
+                low, high = low + min(ends), high + max(ends)
+            if low > 0 or high < 0 or not value:
+                return (low > 0) - (high < 0)
+        raise Undecided("a sign is still open at 16,384 bits; the bases of roots should be primes")
+
+
+def exact_quotient(top: Ring, bottom: Ring) -> "Ring | None":
+    """top/bottom, if it has integer coefficients. The bottom is not zero."""
+    if isinstance(top, int) and isinstance(bottom, int):
+        whole, remainder = divmod(top, bottom)
+        return None if remainder else whole
+    model = top if isinstance(top, Polynomial) else bottom
+    rest, divisor = Polynomial.lift(model, top), Polynomial.lift(model, bottom)  # type: ignore[arg-type]
+    lead, terms = max(divisor.terms), []
+    while rest:
+        highest = max(rest.terms)
+        degrees = tuple(map(sub, highest, lead))
+        if min(degrees) < 0 or rest.terms[highest] % divisor.terms[lead]:
+            return None
+        terms.append((degrees, rest.terms[highest] // divisor.terms[lead]))
+        require_within("exponent", len(terms))
+        rest -= divisor * Polynomial(terms[-1:], rest.constants)
+    return Polynomial(terms, divisor.constants)
+
+
+def divided(top: Ring, bottom: Ring) -> Ring:
+    """For a division that is known to be exact."""
+    if (quotient := exact_quotient(top, bottom)) is None:
+        raise ArithmeticError("an exact division left a remainder")
+    return quotient
+
+
+def common_multiple(a: Ring, b: Ring) -> Ring:
+    """Positive wherever both are."""
+    if isinstance(a, int) and isinstance(b, int):
+        return lcm(a, b)
+    return a if exact_quotient(a, b) is not None else b if exact_quotient(b, a) is not None else a * b
+
+
+def bit_size(value: Ring) -> int:
+    return value.bit_length() if isinstance(value, int) else sum(c.bit_length() + 8 for c in value.terms.values())
