@@ -1,0 +1,89 @@
+"""The anomaly itself: one channel is more private than another, and yet more useful to an analyst."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from exactqif.analysis.privacy import Privacy, epsilon, with_values
+from exactqif.analysis.refining.search import same_secrets
+from exactqif.analysis.result import Block, Verdict, value_text
+from exactqif.analysis.utility import Utility, valued
+from exactqif.analysis.valuing.analyst import Analyst, analyst_of, first_query
+from exactqif.errors import BadInput
+from exactqif.model.channel import Channel, from_rows, matched, rows_in_order
+from exactqif.model.epsilon import ratio_text
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Anomaly(Verdict):
+    """Holds if A has the smaller ε and also the smaller loss, or the larger gain. Each pair is A's, then B's."""
+
+    epsilons: tuple[Privacy, Privacy]
+    utilities: tuple[Utility, Utility]
+
+    @property
+    def holds(self) -> bool:  # type: ignore[override]
+        mine, theirs = (each._after for each in self.utilities)
+        is_more_useful = mine > theirs if self.utilities[0]._analyst.sense == "gain" else mine < theirs
+        return self.epsilons[0] < self.epsilons[1] and is_more_useful
+
+    def _claim(self) -> dict[str, Any]:
+        return {
+            "kind": "anomaly",
+            "a": self.epsilons[0].channel,
+            "b": self.epsilons[1].channel,
+            "adjacency": self.epsilons[0]._claim()["adjacency"],
+            "analyst": self.utilities[0]._analyst.stated(),
+            "ratios": list(map(ratio_text, self.epsilons)),
+            "values": [each._after for each in self.utilities],
+            "holds": self.holds,
+        }
+
+    def _evidence(self) -> dict[str, Any]:
+        return {
+            "epsilons": [each._evidence() for each in self.epsilons],
+            "utilities": [each._evidence() for each in self.utilities],
+        }
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            "holds": self.holds,
+            "adjacency": self.epsilons[0].adjacency,
+            "epsilons": list(map(str, self.epsilons)),
+            "values": [each._after for each in self.utilities],
+        }
+
+    def _blocks(self) -> Iterator[Block]:
+        yield f"A is {'' if self.holds else 'not '}both more private and more useful than B."
+        yield f"Under the adjacency {self.epsilons[0].adjacency}, and the {self.utilities[0]._analyst.words()}:"
+        for name, privacy, worth in zip("AB", self.epsilons, self.utilities):
+            yield f"  {name}: epsilon = {privacy}, value = {value_text(worth._after)}"
+
+
+def anomaly_for(a: Channel, b: Channel, analyst: Analyst, adjacency: object) -> Anomaly:
+    first = epsilon(a, adjacency)
+    return Anomaly((first, epsilon(b, adjacency or first.adjacency)), (valued(a, analyst), valued(b, analyst)))
+
+
+def anomaly(
+    a: object,
+    b: object,
+    prior: object = None,
+    *,
+    loss: object = None,
+    gain: object = None,
+    guess: str = "best",
+    target: str | None = None,
+    adjacency: object = None,
+) -> Anomaly:
+    """Whether A has the smaller ε and also the smaller loss, or the larger gain. The options are those of `utility`."""
+    first, second = with_values(a, "anomaly"), with_values(b, "anomaly")
+    if not same_secrets(first.secret_axis, second.secret_axis):
+        if first._parts() or second._parts():
+            raise BadInput("A and B must have the same secrets, in the same order")
+        second = matched(first.secret_axis, second, "the secrets of A", "the secrets of B")
+        second = from_rows(rows_in_order(first.secret_axis, second), first.secret_axis, second.output_axis)
+    analyst = analyst_of(first, prior, loss=loss, gain=gain, guess=guess, target=target)
+    if analyst.target == "query" and first_query(second) is None:
+        raise BadInput("A has a query but B has none; give both one, or set the target to secret")
+    return anomaly_for(first, second, analyst, adjacency)

@@ -1,0 +1,1 @@
+"""The search behind a comparison of two channels: on matrices, through pipelines, and for every ε."""

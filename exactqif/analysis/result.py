@@ -1,0 +1,99 @@
+"""What every answer has: a certificate, a report in words, and a summary for programs."""
+
+import html
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, TypeAlias
+
+from exactqif.analysis.description import plain
+from exactqif.errors import InternalFault, NoVerdict, TooLarge
+from exactqif.model.display import brief_number, printable, table_html, table_text
+from exactqif.model.matrix import Matrix
+from exactqif.model.real import Number, Real, digits, is_free, number_text
+
+Block: TypeAlias = str | Matrix
+
+
+class Report:
+    """Prints as sentences and tables, in a terminal or a notebook."""
+
+    def _blocks(self) -> Iterable[Block]:
+        raise NotImplementedError
+
+    def _summary(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with --json. Exact numbers are strings."""
+        summary: dict[str, Any] = plain(self._summary())
+        return summary
+
+    def report(self) -> str:
+        return "\n".join(printable(block) if isinstance(block, str) else table_text(block) for block in self._blocks())
+
+    def __repr__(self) -> str:
+        return self.report()
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p>{html.escape(printable(block)).replace('$', '<span>$</span>')}</p>"
+            if isinstance(block, str)
+            else table_html(block)
+            for block in self._blocks()
+        )
+
+
+class Result(Report):
+    def _claim(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _evidence(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @property
+    def certificate(self) -> dict[str, Any]:
+        """The claim and its evidence, as JSON data."""
+        claim, evidence = plain(self._claim()), plain(self._evidence())
+        return {"format": "exactqif-certificate", "version": 1, "claim": claim, "evidence": evidence}
+
+
+class Verdict(Result):
+    """True in an `if` exactly when it holds."""
+
+    holds: bool
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+
+def independently_checked(certificate: dict[str, Any] | bytes) -> str:
+    """The statement that our own certificate establishes. If the checker refuses it, there is no verdict."""
+    from exactqif import checker
+
+    try:
+        return checker.check_document(
+            checker.parsed_json(certificate) if isinstance(certificate, bytes) else certificate
+        )
+    except checker.Oversized as error:
+        raise TooLarge(str(error)) from None
+    except checker.Undecided as error:
+        raise NoVerdict(f"the checker could not confirm the answer: {error}") from None
+    except checker.Rejected as error:
+        raise InternalFault(f"the checker rejected the answer, so it is withheld: {error}") from None
+
+
+def value_text(number: Number) -> str:
+    """The exact value, with its digits beside it where they help."""
+    if is_free(number) or (not isinstance(number, Real) and number.q == 1 and number.height_bits() < 100):
+        return number_text(number)
+    exact = number_text(number)
+    if len(exact) > 160:
+        return f"{brief_number(number)} (exact value: {len(exact):,} characters, in --json and the certificate)"
+    return f"{exact} (about {digits(number)})"
+
+
+def irrational_digits(matrix: Matrix) -> list[str]:
+    """A line with the digits of each different irrational entry, for the first few."""
+    entries = (entry for row in matrix.rows for entry in row if isinstance(entry, Real) and not entry.is_free)
+    different = {number_text(entry): entry for entry in islice(entries, 400)}
+    return [f"{text} is about {digits(entry)}" for text, entry in islice(different.items(), 16) if len(text) <= 48]
