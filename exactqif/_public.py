@@ -1,0 +1,101 @@
+"""The supported interface, spelled out for type checkers. At run time `exactqif` loads each name on first use."""
+
+from exactqif.analysis.anomaly import anomaly
+from exactqif.analysis.comparison import compare
+from exactqif.analysis.curve import curve
+from exactqif.analysis.distance import distance
+from exactqif.analysis.identities import equal, left_inverse_test
+from exactqif.analysis.optimal import optimal
+from exactqif.analysis.privacy import delta, epsilon
+from exactqif.analysis.refinement import monotone, refined_by
+from exactqif.analysis.utility import capacity, hyper, utility
+from exactqif.errors import BadInput, ExactQIFError, InputNote, NoVerdict, TooLarge
+from exactqif.formats.certificates import check, save_certificate
+from exactqif.formats.claims import claims_test, prove
+from exactqif.formats.explanation import explain
+from exactqif.formats.expressions import parse
+from exactqif.formats.files import column, export, load, load_matrix
+from exactqif.formats.plots import plot
+from exactqif.model.axis import n
+from exactqif.model.cascade import known
+from exactqif.model.channel import Channel
+from exactqif.model.composition import hidden_choice, parallel, reduced, visible_choice
+from exactqif.model.epsilon import Epsilon, eps, exp, ln
+from exactqif.model.matrix import Matrix
+from exactqif.model.mechanisms import (
+    deterministic,
+    exponential,
+    geometric,
+    identity,
+    krr,
+    optimized_unary,
+    over_truncated_geometric,
+    subset_selection,
+    symmetric_unary,
+)
+from exactqif.model.priors import counts
+from exactqif.model.products import kron, power
+from exactqif.model.queries import count_query, histogram_query, query, sum_query
+from exactqif.model.real import Real
+
+__all__ = [
+    "BadInput",
+    "Channel",
+    "Epsilon",
+    "ExactQIFError",
+    "InputNote",
+    "Matrix",
+    "NoVerdict",
+    "Real",
+    "TooLarge",
+    "anomaly",
+    "capacity",
+    "check",
+    "claims_test",
+    "column",
+    "compare",
+    "count_query",
+    "counts",
+    "curve",
+    "delta",
+    "deterministic",
+    "distance",
+    "eps",
+    "epsilon",
+    "equal",
+    "exp",
+    "explain",
+    "exponential",
+    "export",
+    "geometric",
+    "hidden_choice",
+    "histogram_query",
+    "hyper",
+    "identity",
+    "known",
+    "kron",
+    "krr",
+    "left_inverse_test",
+    "ln",
+    "load",
+    "load_matrix",
+    "monotone",
+    "n",
+    "optimal",
+    "optimized_unary",
+    "over_truncated_geometric",
+    "parallel",
+    "parse",
+    "plot",
+    "power",
+    "prove",
+    "query",
+    "reduced",
+    "refined_by",
+    "save_certificate",
+    "subset_selection",
+    "sum_query",
+    "symmetric_unary",
+    "utility",
+    "visible_choice",
+]

@@ -1,0 +1,166 @@
+"""The commands and their flags."""
+
+import argparse
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from importlib import import_module
+from typing import Any
+
+import exactqif
+from exactqif import limits
+from exactqif.formats.questions import ADJACENCY, ANALYST, QUESTIONS, Parameter
+from exactqif.formats.reading import OPTION_HELP, ReadOptions
+
+_TABLE_FORMATS = ("table", "csv", "json", "latex", "markdown")
+_STATUSES = "exit status: 0 holds, accepted or computed; 1 does not hold, or rejected; 2 bad input; 3 no verdict"
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < (seconds := float(text)) < 10**9:
+            return seconds
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and 0 < len(text) < 10 and int(text)):
+        raise ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def _limit(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if name not in limits.DEFAULTS or not (value.isascii() and value.isdigit()):
+        raise ArgumentTypeError(f"write NAME=NUMBER, where NAME is one of {', '.join(limits.DEFAULTS)}")
+    return name, value
+
+
+def _runner(home: str) -> Callable[[Namespace], int]:
+    module, function = home.split(".")
+    return lambda options: int(getattr(import_module(f"exactqif.cli.{module}"), function)(options))
+
+
+def _command(commands: Any, name: str, home: str, help: str, example: str, *, reads: bool = True) -> ArgumentParser:
+    command: ArgumentParser = commands.add_parser(
+        name,
+        help=help,
+        description=help[0].upper() + help[1:] + ".",
+        epilog=f"example:\n  {example}\n\n{_STATUSES}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.set_defaults(run=_runner(home), command=name)
+    if reads:
+        group = command.add_argument_group("reading files")
+        for field in fields(ReadOptions):
+            action = "store_true" if field.default is False else "store"
+            group.add_argument(f"--{field.name}", action=action, help=OPTION_HELP[field.name])
+    group = command.add_argument_group("limits")
+    group.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="give up, with status 3, after this long")
+    group.add_argument("--limit", type=_limit, action="append", metavar="NAME=N", help="change a size limit")
+    return command
+
+
+def _add_parameters(command: ArgumentParser, parameters: Sequence[Parameter]) -> None:
+    for each in parameters:
+        if each.positional:
+            command.add_argument(each.name, metavar=each.name.upper(), help=each.help)
+        else:
+            flag = "--" + each.name.replace("_", "-")
+            command.add_argument(flag, help=each.help, required=each.required, choices=each.choices, nargs=each.count)
+
+
+def _add_json(command: ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def _add_questions(commands: Any) -> None:
+    for name, question in QUESTIONS.items():
+        command = _command(commands, name, "answers.ask", question.help, question.example)
+        _add_parameters(command, question.parameters)
+        command.add_argument("-o", "--output", metavar="FILE", help="write the certificate, after checking it")
+        if name in ("refine", "monotone", "utility", "distance", "optimal", "left-inverse"):
+            command.add_argument("--format", choices=_TABLE_FORMATS, help="print only the result's table, in full")
+        if name == "utility":
+            command.add_argument("--hyper", action="store_true", help="also show the hyper-distribution")
+        _add_json(command)
+
+
+def _add_views(commands: Any) -> None:
+    example = 'exactqif show "power(krr(2, ln(3)), 2) @ count_query(0)" --format latex'
+    show = _command(commands, "show", "answers.show", "write a channel out as a table", example)
+    show.add_argument("channel", metavar="CHANNEL", help="a file or an expression")
+    show.add_argument("--format", choices=_TABLE_FORMATS, help="print the whole table in this format")
+    show.add_argument("-o", "--output", metavar="FILE", help="write the table, in the format of the file's extension")
+    _add_json(show)
+
+    example = 'exactqif compare "krr(3, ln(4))" "geometric(3, ln(2))" "krr(3, ln(2))"'
+    compare = _command(commands, "compare", "answers.compare", "compare channels in every order", example)
+    compare.add_argument("channels", metavar="CHANNEL", nargs="+", help="two or more files or expressions")
+    _add_parameters(compare, [ADJACENCY])
+    compare.add_argument("-o", "--output", metavar="FOLDER", help="write a certificate for each comparison and epsilon")
+    _add_json(compare)
+
+    example = 'exactqif curve "known([1]) @ power(geometric(5, eps), 2) @ count_query(0)" --loss absolute'
+    curve = _command(
+        commands, "curve", "curves.draw", "give an analyst's loss as an exact function of epsilon", example
+    )
+    curve.add_argument("families", metavar="FAMILY", nargs="+", help="files or expressions with the free symbol eps")
+    _add_parameters(curve, [*ANALYST, ADJACENCY])
+    curve.add_argument("--grid", type=_count, metavar="POINTS", help="give exact values on a grid, not the whole curve")
+    curve.add_argument("--up-to", metavar="EPSILON", help="the largest epsilon of the plot, the points or the grid")
+    curve.add_argument("--plot", metavar="FILE", help="draw the curves to a .png, .svg or .pdf file")
+    curve.add_argument("--name", action="append", help="a family's name in the plot and the points; once for each")
+    curve.add_argument("--csv", metavar="FILE", help="save the points of the plot")
+    curve.add_argument("-o", "--output", metavar="FILE", help="write the anomaly certificates: FILE, then FILE-2, ...")
+    _add_json(curve)
+
+
+def _add_checking(commands: Any) -> None:
+    example = 'exactqif check krr.json --expect holds --about "krr(3, ln(3))" "krr(3, ln(2))"'
+    check = _command(commands, "check", "checking.check", "check certificates independently", example)
+    check.add_argument("paths", metavar="PATH", nargs="+", help="certificate files, or folders of them")
+    check.add_argument("--expect", choices=("holds", "fails"), help="reject a certificate with the other verdict")
+    check.add_argument("--about", metavar="CHANNEL", nargs="+", help="reject a certificate about other channels")
+    _add_json(check)
+
+    purpose, example = "turn a certificate into a short proof for a person", "exactqif explain krr.json --format latex"
+    explain = _command(commands, "explain", "checking.explain", purpose, example, reads=False)
+    explain.add_argument("certificate", metavar="CERTIFICATE", help="a certificate file")
+    explain.add_argument("--format", choices=("text", "latex"), default="text", help="default: text")
+
+    purpose, example = "decide and certify every claim of a claims file", "exactqif prove proofs/claims.toml"
+    prove = _command(commands, "prove", "proving.prove", purpose, example, reads=False)
+    prove.add_argument("claims", metavar="CLAIMS.toml", help="a claims file")
+    prove.add_argument("--certificates", metavar="FOLDER", help="where the certificates are kept")
+    prove.add_argument("--verify", action="store_true", help="only verify the stored certificates, with no search")
+    prove.add_argument("--fresh", action="store_true", help="decide every claim again, even with a stored certificate")
+    prove.add_argument("--report", metavar="FILE", help="write a report: Markdown (.md) or a LaTeX appendix (.tex)")
+    prove.add_argument("--jobs", type=_count, default=1, metavar="N", help="use N processes")
+    _add_json(prove)
+
+    purpose, example = "write the checker as one file that needs no install", "exactqif export-checker checker.py"
+    export = _command(commands, "export-checker", "checking.export_checker", purpose, example, reads=False)
+    export.add_argument("path", metavar="FILE", help="where to write it")
+
+
+def parser() -> ArgumentParser:
+    main = ArgumentParser(
+        prog="exactqif",
+        description="An exact verifier for differential privacy and quantitative information flow.",
+        epilog=f"example:\n  {QUESTIONS['refine'].example}\n\n{_STATUSES}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    main.add_argument("--version", action="version", version=f"exactqif {exactqif.__version__}")
+    commands = main.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    _add_questions(commands)
+    _add_views(commands)
+    _add_checking(commands)
+    for command in commands.choices.values():
+        names = " ".join(str(each.metavar) + "..." * (each.nargs == "+") for each in command._get_positional_actions())
+        command.usage = f"%(prog)s {names} [options]"
+    return main

@@ -1,0 +1,67 @@
+"""The commands that take certificates."""
+
+from argparse import Namespace
+from typing import Any
+
+import exactqif
+from exactqif.cli import terminal
+from exactqif.cli.answers import inputs_of
+from exactqif.cli.status import BAD_INPUT, FAILS, HOLDS, NO_VERDICT, worst
+from exactqif.errors import BadInput, NoVerdict
+from exactqif.formats.certificates import certificate_files
+from exactqif.formats.writing import write_atomically
+from exactqif.model.quoting import printable
+from exactqif.notices import progress
+
+_OUTCOMES = {HOLDS: "accepted", FAILS: "rejected", BAD_INPUT: "bad input", NO_VERDICT: "no verdict"}
+
+
+def _checked(path: str, expect: str | None, about: Any) -> tuple[int, str, str | None]:
+    try:
+        result = exactqif.check(path, expect=expect, about=about)
+    except (BadInput, NoVerdict) as error:
+        return BAD_INPUT if isinstance(error, BadInput) else NO_VERDICT, str(error).removeprefix(f"{path}: "), None
+    except Exception as error:
+        return NO_VERDICT, f"internal fault, please report it: {error!a:.500}", None
+    return HOLDS if result else FAILS, str(result.statement or result.reason), result.condition
+
+
+def check(options: Namespace) -> int:
+    about = options.about and [inputs_of(options).channel(text) for text in options.about]
+    statuses, rows = [], []
+    for path in certificate_files(options.paths):
+        progress(f"checking {path}")
+        status, message, condition = _checked(path, options.expect, about)
+        statuses.append(status)
+        explanation = {"statement": message} if status == HOLDS else {"reason": message, "condition": condition}
+        rows.append({"path": path, "outcome": _OUTCOMES[status], **explanation})
+        line = f"{path}: {_OUTCOMES[status]}: {message}"
+        if status in (BAD_INPUT, NO_VERDICT):
+            terminal.note(line)
+        elif not options.json:
+            terminal.show(printable(line))
+    if options.json:
+        terminal.show_json({"accepted": worst(statuses) == HOLDS, "certificates": rows})
+    elif len(rows) > 1:
+        terminal.show(f"{statuses.count(HOLDS)} of {len(rows)} certificates accepted")
+    return worst(statuses)
+
+
+def explain(options: Namespace) -> int:
+    from exactqif.formats.explanation import explanation
+
+    result = exactqif.check(options.certificate)
+    if not result:
+        terminal.note(f"{options.certificate}: rejected: {result.reason}")
+        return FAILS
+    (terminal.show if options.format == "text" else terminal.show_file)(explanation(result, options.format))
+    return HOLDS
+
+
+def export_checker(options: Namespace) -> int:
+    from exactqif.formats.standalone import standalone_checker
+
+    source = standalone_checker()
+    write_atomically(options.path, source)
+    terminal.note(f"wrote {options.path}, {source.count(chr(10)):,} lines; run it as: python {options.path} FILE...")
+    return HOLDS
