@@ -9,7 +9,7 @@ from typing import Any
 
 import exactqif
 from exactqif import limits
-from exactqif.formats.questions import ADJACENCY, ANALYST, QUESTIONS, Parameter
+from exactqif.formats.questions import ADJACENCY, CURVE, QUESTIONS, Parameter
 from exactqif.formats.reading import OPTION_HELP, ReadOptions
 
 _TABLE_FORMATS = ("table", "csv", "json", "latex", "markdown")
@@ -104,12 +104,9 @@ def _add_views(commands: Any) -> None:
     compare.add_argument("-o", "--output", metavar="FOLDER", help="write a certificate for each comparison and epsilon")
     _add_json(compare)
 
-    example = 'exactqif curve "known([1]) @ power(geometric(5, eps), 2) @ count_query(0)" --loss absolute'
-    curve = _command(
-        commands, "curve", "curves.draw", "give an analyst's loss as an exact function of epsilon", example
-    )
+    curve = _command(commands, "curve", "curves.draw", CURVE.help, CURVE.example)
     curve.add_argument("families", metavar="FAMILY", nargs="+", help="files or expressions with the free symbol eps")
-    _add_parameters(curve, [*ANALYST, ADJACENCY])
+    _add_parameters(curve, CURVE.parameters[1:])
     curve.add_argument("--grid", type=_count, metavar="POINTS", help="give exact values on a grid, not the whole curve")
     curve.add_argument("--up-to", metavar="EPSILON", help="the largest epsilon of the plot, the points or the grid")
     curve.add_argument("--plot", metavar="FILE", help="draw the curves to a .png, .svg or .pdf file")

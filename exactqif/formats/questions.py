@@ -75,6 +75,14 @@ ANALYST = (
 )
 FAMILY = _channel("family", "a file or an expression with the free symbol eps")
 
+# A curve has no certificate of its own, only its anomalies do.
+CURVE = Question(
+    "curve",
+    "give an analyst's loss or gain as an exact function of epsilon",
+    'exactqif curve "known([1]) @ power(geometric(5, eps), 2) @ count_query(0)" --loss absolute',
+    (FAMILY, *ANALYST, ADJACENCY),
+)
+
 QUESTIONS = {
     "refine": Question(
         "refined_by",

@@ -1,6 +1,7 @@
 """Labels are text. These are the rules for making them, and for reading numbers and datasets back from them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -23,7 +24,7 @@ def label_text(value: object) -> str:
         parts = [label_text(part) for part in value]
         return dataset_label(parts, all(len(part) == 1 for part in parts))
     if isinstance(value, str | bool | Integral | float | Fraction | fmpz | fmpq):
-        return str(value)
+        return unicodedata.normalize("NFC", str(value))
     raise BadInput(f"a label is text or a number, not {str(value)[:60]!r}")
 
 

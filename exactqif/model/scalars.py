@@ -119,7 +119,9 @@ class Evaluator:
             other = right if isinstance(left, Epsilon) else left
             if isinstance(other, Real):
                 raise BadInput(f"ε is a rational, or a rational multiple of a logarithm; {other} is not rational")
-            return _OPERATIONS[symbol](*(side if isinstance(side, Epsilon) else _number(side) for side in (left, right)))
+            return _OPERATIONS[symbol](
+                *(side if isinstance(side, Epsilon) else _number(side) for side in (left, right))
+            )
         result = _OPERATIONS[symbol](_number(left), _number(right))
         if isinstance(result, fmpq) and result.height_bits() > 1000:
             require_size("digits", result.height_bits() * 3 // 10, "a number")

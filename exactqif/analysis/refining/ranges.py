@@ -13,7 +13,7 @@ from exactqif.model.channel import Channel, bound
 from exactqif.model.generators import FREE_ATOMS, ring
 from exactqif.model.rationals import nearby_rational
 from exactqif.model.real import ONE, Number, Real, atom_power, substituted
-from exactqif.model.roots import points_between, roots_from
+from exactqif.model.roots import points_between, roots_from, univariate
 from exactqif.model.signs import in_root_variables
 from exactqif.notices import progress
 
@@ -93,7 +93,7 @@ def _negative_points(suspect: Number, root: int, symbols: int) -> Iterator[Point
     whole = (top * bottom).compose(*map(plane.constant, constants), *plane.gens(), ctx=plane)
     factors = [factor for factor, _ in whole.factor()[1]]
     for low in points_between(roots_from(ONE, _projections(factors))) if symbols == 2 else [ONE]:
-        for high in points_between(roots_from(low, [_univariate(factor.subs({1: low}), 0) for factor in factors])):
+        for high in points_between(roots_from(low, [univariate(factor.subs({1: low}), 0) for factor in factors])):
             point = (high, low)[:symbols]
             with suppress(ZeroDivisionError):
                 if substituted(suspect, values_at(point, root)) < 0:
@@ -107,13 +107,8 @@ def _projections(factors: list[fmpq_mpoly]) -> Iterator[fmpq_poly]:
         factor for factor in factors if factor.degrees()[0] > 0 and factor.total_degree() <= _HIGHEST_PROJECTED_DEGREE
     ]
     for factor in factors:
-        yield _univariate(factor.compose(s, s), 1)
+        yield univariate(factor.compose(s, s), 1)
     for factor in modest:
-        yield _univariate(factor.resultant(factor.derivative(0), 0), 1)
+        yield univariate(factor.resultant(factor.derivative(0), 0), 1)
     for first, second in combinations(modest, 2):
-        yield _univariate(first.resultant(second, 0), 1)
-
-
-def _univariate(polynomial: fmpq_mpoly, variable: int) -> fmpq_poly:
-    coefficients = {int(degrees[variable]): coefficient for degrees, coefficient in polynomial.terms()}
-    return fmpq_poly([coefficients.get(degree, fmpq(0)) for degree in range(max(coefficients, default=0) + 1)])
+        yield univariate(first.resultant(second, 0), 1)

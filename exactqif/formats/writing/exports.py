@@ -43,9 +43,14 @@ def _json(matrix: Matrix) -> str:
 
 
 def _csv(matrix: Matrix) -> str:
-    lines = [["", *(_csv_field(_csv_label(name)) for name in matrix.column_labels)]]
-    lines += [[_csv_field(_csv_label(name)), *cells] for name, cells in zip(matrix.row_labels, _texts(matrix))]
+    lines = [["", *(csv_text(name) for name in matrix.column_labels)]]
+    lines += [[csv_text(name), *cells] for name, cells in zip(matrix.row_labels, _texts(matrix))]
     return "".join(",".join(line) + "\n" for line in lines)
+
+
+def csv_text(text: str) -> str:
+    """A user's text as one field."""
+    return _csv_field(_csv_label(text))
 
 
 def _csv_field(text: str) -> str:

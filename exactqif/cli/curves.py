@@ -1,0 +1,47 @@
+"""The curve command."""
+
+import os
+from argparse import Namespace
+
+import exactqif
+from exactqif.cli import terminal
+from exactqif.cli.answers import inputs_of, save
+from exactqif.cli.status import HOLDS
+from exactqif.formats.plots import names_of, plot_format, points_csv
+from exactqif.formats.questions import CURVE
+from exactqif.formats.writing import write_atomically
+from exactqif.model.quoting import printable
+
+
+def draw(options: Namespace) -> int:
+    if options.plot is not None:
+        plot_format(options.plot)
+    inputs = inputs_of(options)
+    up_to = options.up_to and inputs.epsilon(options.up_to)
+    extent = {"grid": options.grid} | ({} if up_to is None else {"up_to": up_to})
+    curves = [
+        CURVE.answer(CURVE.arguments(vars(options) | {"family": text}, inputs) | extent) for text in options.families
+    ]
+    names = names_of(curves, options.name or options.families)
+    if options.output is not None:
+        _save_anomalies([stretch.anomaly for curve in curves for stretch in curve.worsening], options.output)
+    if options.plot is not None:
+        exactqif.plot(curves, options.plot, names=names, up_to=up_to)
+    if options.csv is not None:
+        write_atomically(options.csv, points_csv(curves, names, up_to))
+    if options.json:
+        summaries = [curve.to_dict() for curve in curves]
+        terminal.show_json(summaries[0] | {"others": summaries[1:]})
+    elif len(curves) == 1:
+        terminal.show(curves[0].report())
+    else:
+        terminal.show("\n\n".join(f"{printable(name)}\n{curve.report()}" for name, curve in zip(names, curves)))
+    return HOLDS
+
+
+def _save_anomalies(anomalies: list[object], path: str) -> None:
+    stem, extension = os.path.splitext(path)
+    for number, anomaly in enumerate(anomalies, start=1):
+        save(anomaly, path if number == 1 else f"{stem}-{number}{extension}")
+    if not anomalies:
+        terminal.note(f"note: no stretch is worse, so there is no anomaly to certify, and {path} was not written")
