@@ -65,6 +65,17 @@ def anomaly_for(a: Channel, b: Channel, analyst: Analyst, adjacency: object) -> 
     return Anomaly((first, epsilon(b, adjacency or first.adjacency)), (valued(a, analyst), valued(b, analyst)))
 
 
+def anomaly_pair(a: object, b: object) -> tuple[Channel, Channel]:
+    """A and B with their secrets in one order, since one prior serves both."""
+    first, second = with_values(a, "anomaly"), with_values(b, "anomaly")
+    if not same_secrets(first.secret_axis, second.secret_axis):
+        if first._parts() or second._parts():
+            raise BadInput("A and B must have the same secrets, in the same order")
+        second = matched(first.secret_axis, second, "the secrets of A", "the secrets of B")
+        second = from_rows(rows_in_order(first.secret_axis, second), first.secret_axis, second.output_axis)
+    return first, second
+
+
 def anomaly(
     a: object,
     b: object,
@@ -77,12 +88,7 @@ def anomaly(
     adjacency: object = None,
 ) -> Anomaly:
     """Whether A has the smaller ε and also the smaller loss, or the larger gain. The options are those of `utility`."""
-    first, second = with_values(a, "anomaly"), with_values(b, "anomaly")
-    if not same_secrets(first.secret_axis, second.secret_axis):
-        if first._parts() or second._parts():
-            raise BadInput("A and B must have the same secrets, in the same order")
-        second = matched(first.secret_axis, second, "the secrets of A", "the secrets of B")
-        second = from_rows(rows_in_order(first.secret_axis, second), first.secret_axis, second.output_axis)
+    first, second = anomaly_pair(a, b)
     analyst = analyst_of(first, prior, loss=loss, gain=gain, guess=guess, target=target)
     if analyst.target == "query" and first_query(second) is None:
         raise BadInput("A has a query but B has none; give both one, or set the target to secret")

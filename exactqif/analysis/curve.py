@@ -47,7 +47,7 @@ class Stretch:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Curve(Report):
-    """`pieces` is the exact curve. If it is empty, this is a grid, and says nothing of the values between its points."""
+    """`pieces` is the exact curve. If it is empty, this is a grid, which says nothing between its points."""
 
     family: Channel
     pieces: tuple[Piece, ...]
@@ -161,7 +161,8 @@ def _stretch(
     start, end = ends
     a, b = (bound(family, {"eps": r**root}) for r in pair)
     at = Epsilon(pair[0] ** root), Epsilon(pair[1] ** root)
-    return Stretch(Breakpoint(start, root), end and Breakpoint(end, root), at, anomaly_for(a, b, analyst, adjacency))
+    last = None if end is None else Breakpoint(end, root)
+    return Stretch(Breakpoint(start, root), last, at, anomaly_for(a, b, analyst, adjacency))
 
 
 def _exact(family: Channel, analyst: Analyst, adjacency: object, root: int) -> Curve:

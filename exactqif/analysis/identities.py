@@ -58,14 +58,20 @@ class Equality(Verdict):
             yield f"A differs from B at the secret {self.difference[0]} and the output {self.difference[1]}."
 
 
-def equal(a: object, b: object) -> Equality:
-    """Whether two channels have the same entries, with secrets and outputs matched as in a cascade."""
+def paired_entries(a: object, b: object) -> tuple[Channel, Channel, Rows]:
+    """A and B as an equality states them, and B's entries in the order of A's."""
     first, second = same_secrets_pair(a, b)
     order = alignment(first.output_axis, second.output_axis, "the outputs of A", "the outputs of B")
     theirs = rows_in_order(first.secret_axis, second)
     theirs = theirs if order is None else [[row[y] for y in order] for row in theirs]
     if order != plain_alignment(first.output_axis, second.output_axis):
         second = from_rows(theirs, first.secret_axis, first.output_axis)
+    return first, second, theirs
+
+
+def equal(a: object, b: object) -> Equality:
+    """Whether two channels have the same entries, with secrets and outputs matched as in a cascade."""
+    first, second, theirs = paired_entries(a, b)
     free = [*first.free_numbers, *second.free_numbers]
     scope: dict[str, Any] = {"eps": {"root": common_root(free)}} if free else {}
     for secret, mine, other in zip(first.inputs, first.rows, theirs):
@@ -135,7 +141,7 @@ def postprocessor_after(channel: Channel, postprocessor: object) -> Channel:
     return from_rows(combined.rows, channel.output_axis, stages_of(combined)[-1].output_axis)
 
 
-def _least_squares_inverse(p: Rows) -> Rows:
+def least_squares_inverse(p: Rows) -> Rows:
     """(PᵀP)⁻¹Pᵀ; if P has no left inverse, some matrix that is none."""
     width = len(p[0])
     reduced, _ = row_reduced([[*gram, *row] for gram, row in zip(product(transposed(p), p), transposed(p))], width)
@@ -168,7 +174,7 @@ def left_inverse_test(
         ):
             raise BadInput("the given witness W does not satisfy A·W = B; leave it out, and one is found")
     p = post.rows
-    inverse = _least_squares_inverse(p) if left_inverse is None else table_of(left_inverse, "the left inverse").rows
+    inverse = least_squares_inverse(p) if left_inverse is None else table_of(left_inverse, "the left inverse").rows
     if (len(inverse), len(inverse[0])) != (len(p[0]), size):
         raise BadInput(f"the left inverse must have {len(p[0])} rows and {size} columns")
     stated = {"a": first, "b": second, "postprocessor": post}

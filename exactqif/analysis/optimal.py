@@ -91,7 +91,7 @@ class Optimum(Verdict):
         yield self.mechanism.matrix
 
 
-def _loss_table(measure: str | Matrix, secrets: Sequence[str]) -> Matrix:
+def loss_table(measure: str | Matrix, secrets: Sequence[str]) -> Matrix:
     """A named loss has the secrets for its guesses."""
     if isinstance(measure, Matrix):
         return measure
@@ -122,7 +122,7 @@ def optimal(
     analyst = analyst_of(model, prior, loss=loss, gain=None, target="secret")
     if isinstance(axis, Datasets) and analyst.measure in ("absolute", "squared"):
         raise BadInput(f"the {analyst.measure} loss needs numbers, but the secrets are datasets; give a table")
-    table, chances = _loss_table(analyst.measure, axis.labels), spelled_out(analyst.prior, axis)
+    table, chances = loss_table(analyst.measure, axis.labels), spelled_out(analyst.prior, axis)
     guesses, groups = table.shape[0], relation.groups()
     require_work("unknowns", guesses * sum(len(group) ** 2 for group in groups), "the linear program for the mechanism")
     pairs = dict.fromkeys(pair for group in groups for pair in permutations(group, 2) if pair[0] != pair[1])

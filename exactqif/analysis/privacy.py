@@ -17,11 +17,16 @@ from exactqif.model.epsilon import Epsilon, epsilon_digits, finite_ratio, ratio_
 from exactqif.model.products import Power
 from exactqif.model.public import PublicNumber, published
 from exactqif.model.real import ZERO, Number, digits, raised
-from exactqif.model.surveys import cleared_table, dataset_name, datasets_of, one_person, open_survey, typical_values
+from exactqif.model.surveys import (
+    MOST_CELLS_WRITTEN_OUT,
+    cleared_table,
+    dataset_name,
+    datasets_of,
+    one_person,
+    open_survey,
+    typical_values,
+)
 from exactqif.model.tally import Tally
-
-# Up to here a pipeline is written out, so that the secrets and outputs in the answer are its own labels.
-_MOST_CELLS_WRITTEN_OUT = 5000
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Neighbourhood:
 
 def _neighbourhood(channel: Channel, adjacency: Adjacency) -> Neighbourhood:
     survey = open_survey(channel)
-    if survey is None or adjacency.name == "pairs" or fits(channel, _MOST_CELLS_WRITTEN_OUT):
+    if survey is None or adjacency.name == "pairs" or fits(channel, MOST_CELLS_WRITTEN_OUT):
         return Neighbourhood("rows", *cleared_table(channel), adjacency.groups(), channel.inputs)
     power, values = survey[1], typical_values([channel])
     size, people = power.person.secret_axis.size, fixed(power.people)
@@ -127,7 +132,7 @@ def epsilon(channel: object, adjacency: object = None) -> Privacy:
     """
     subject = with_values(channel, "epsilon")
     relation = adjacency_on(subject.secret_axis, adjacency)
-    if relation.name != "pairs" and not fits(subject, _MOST_CELLS_WRITTEN_OUT):  # noqa: SIM102
+    if relation.name != "pairs" and not fits(subject, MOST_CELLS_WRITTEN_OUT):  # noqa: SIM102
         if (lifted := _from_one_person(subject, relation)) is not None:
             return lifted
     near = _neighbourhood(subject, relation)
@@ -223,7 +228,7 @@ def delta(channel: object, epsilon: object, adjacency: object = None) -> Delta:
     relation = adjacency_on(whole.secret_axis, adjacency)
     subject, lifts = whole, False
     if isinstance(whole, Power) and whole.known is None and not isinstance(whole.people, Free):  # noqa: SIM102
-        if relation.name == "hamming" and not fits(whole, _MOST_CELLS_WRITTEN_OUT):
+        if relation.name == "hamming" and not fits(whole, MOST_CELLS_WRITTEN_OUT):
             subject, lifts = whole.person, True
     near = _neighbourhood(subject, adjacency_on(subject.secret_axis, "all") if lifts else relation)
     (above,), below = cleared([ratio])

@@ -194,6 +194,14 @@ def as_family(family: object) -> Channel:
     return channel
 
 
+def members_at(family: Channel, at: object) -> tuple[Channel, Channel]:
+    """The family at two values of ε, the larger first."""
+    if not isinstance(at, tuple | list) or len(at) != 2:
+        raise BadInput("at= takes two values of ε, such as (ln(3), ln(2))")
+    first, second = (family_at(family, each) for each in at)
+    return (second, first) if finite_ratio(at[0]) < finite_ratio(at[1]) else (first, second)
+
+
 def monotone(family: object, *, at: tuple[object, object] | None = None) -> Refinement:
     """Whether a larger ε never harms any analyst: F(eps) ⊑ F(eps2) for all eps ≥ eps2 ≥ 0, or for the pair `at`.
 
@@ -205,7 +213,4 @@ def monotone(family: object, *, at: tuple[object, object] | None = None) -> Refi
     channel = as_family(family)
     if at is None:
         return _decided(channel, bound(channel, {"eps": atom_power("eps2", ONE)}), "average", is_family=True)
-    if not isinstance(at, tuple | list) or len(at) != 2:
-        raise BadInput("at= takes two values of ε, such as (ln(3), ln(2))")
-    first, second = (family_at(channel, each) for each in at)
-    return refined_by(*((second, first) if finite_ratio(at[0]) < finite_ratio(at[1]) else (first, second)))
+    return refined_by(*members_at(channel, at))

@@ -21,9 +21,9 @@ from exactqif.model.matrix import Matrix
 from exactqif.model.products import Power
 from exactqif.model.public import PublicNumber, published
 from exactqif.model.real import Number, digits, raised
-from exactqif.model.surveys import cleared_table
+from exactqif.model.surveys import MOST_CELLS_WRITTEN_OUT, cleared_table
 
-_MOST_CELLS_WRITTEN_OUT, _MOST_GUESSES_SHOWN = 5000, 12
+_MOST_GUESSES_SHOWN = 12
 
 
 @dataclass(frozen=True, repr=False)
@@ -172,7 +172,7 @@ def valued(channel: Channel, analyst: Analyst) -> Utility:
         isinstance(channel, Power)
         and is_bare
         and guesses_whole_secret(analyst)
-        and not fits(channel, _MOST_CELLS_WRITTEN_OUT)
+        and not fits(channel, MOST_CELLS_WRITTEN_OUT)
     ):
         one = valued(channel.person, replace(analyst, prior=replace(analyst.prior, each_person=False)))
         before, after = (raised(value, fmpq(fixed(channel.people))) for value in (one._before, one._after))

@@ -127,6 +127,9 @@ def _close_up(axes: Any, curve: Curve, index: int, stretch: Stretch, end: float)
     margin = (stop - start) / 2
     _draw(axes, curve, index, max(start - margin, 0), stop + margin)
     values = _mark(axes, curve, stretch, end) or [0.0]
+    # The curve may fall steeply on either side, so the scale comes from the stretch alone.
+    if (rise := max(values) - min(values)) > 1e-12 * abs(values[0]):
+        axes.set_ylim(min(values) - rise / 2, max(values) + rise / 4)
     change = f"{(values[-1] - values[0]) / abs(values[0]) * 100:+.2g}%" if values[0] else "worse"
     axes.set_title(f"{change} from ε = {start:.4g} to {stop:.4g}", fontsize=9)
     axes.set_xlabel("ε")

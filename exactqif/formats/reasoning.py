@@ -17,8 +17,8 @@ Data = dict[str, Any]
 _MOST_CELLS_SHOWN = 100
 
 _GROWTH = (
-    "Take these datasets of {people} people, and combine their rows with the weights u below. Then u*A has no positive "
-    "entry, while u*B has a positive one at an extreme output. Give all further people one fixed value: that multiplies "
+    "Take these datasets, for n = {people}, and combine their rows with the weights u. Then u*A has no positive "
+    "entry, while u*B has a positive one at an extreme output. Give further people one fixed value: that multiplies "
     "each row, read as a polynomial, by one polynomial with no negative coefficient, which keeps both facts. If every "
     "column of B were a non-negative combination of the columns of A, u*B could have no positive entry."
 )
@@ -87,7 +87,7 @@ def _comparison(a: Channel, b: Channel, holds: bool, evidence: Data, secrets: Se
         pairs = list(zip(*(each.factors if isinstance(each, Kron) else [each] for each in (a, b))))
         for index, inner in enumerate(evidence["each"]) if holds else [(evidence["factor"], evidence["then"])]:
             yield f"Let A and B be factor {index + 1}."
-            yield from _comparison(*pairs[index], holds, inner)
+            yield from _comparison(pairs[index][0], pairs[index][1], holds, inner)
     elif rule == "preprocessor":
         yield from _comparison(chained(stages_of(a)[1:]), chained(stages_of(b)[1:]), holds, evidence["then"])
     elif "then" in evidence:
@@ -100,19 +100,19 @@ def _on_matrices(a: Channel, b: Channel, evidence: Data, secrets: Sequence[str])
     match evidence["rule"]:
         case "witness":
             yield "The matrix W below has no negative entry, its rows sum to 1, and A*W = B."
-            yield (witness := _table(evidence["witness"], a.outputs, b.outputs))
+            yield _table(evidence["witness"], a.outputs, b.outputs)
             if a.free_numbers or b.free_numbers:
                 yield (
                     "The signs hold on the whole range: write exp(eps2) = 1 + u and exp(eps) = 1 + u + v, and compare "
                     "coefficients. Where a denominator vanishes, refinement follows by continuity."
                 )
-            yield f"So whoever sees one of A's {witness.shape[0]} outputs can simulate B, and loses nothing by seeing A."
+            yield "So whoever sees A's output can simulate B, and A is at least as useful to them."
         case "separation":
             yield "Take an analyst with this prior on the secrets, and these gains for each action:"
             actions = [f"action {w}" for w in range(1, len(evidence["gain"]) + 1)]
             yield _table([evidence["prior"], *evidence["gain"]], ["prior", *actions], secrets)
             yield (
-                f"Choosing the best action after each output, the analyst expects {_value(evidence['vulnerability_a'])} "
+                f"With the best action after each output, they expect {_value(evidence['vulnerability_a'])} "
                 f"from A, but {_value(evidence['vulnerability_b'])} from B. If B were A followed by some channel, the "
                 "analyst could simulate B from A and expect at least as much. So there is no such channel."
             )
@@ -178,7 +178,8 @@ def _utility(claim: Data, evidence: Data, channel: Channel) -> Iterator[Block]:
 def _anomaly(claim: Data, evidence: Data, channel: Channel) -> Iterator[Block]:
     for side, name in enumerate("AB"):
         yield f"For {name}: {_attained(evidence['epsilons'][side], claim['ratios'][side])}"
-        yield f"{_method(claim['analyst'], evidence['utilities'][side]['rule'])} This gives {_value(claim['values'][side])}."
+        method = _method(claim["analyst"], evidence["utilities"][side]["rule"])
+        yield f"{method} This gives {_value(claim['values'][side])}."
     yield "Comparing the two ratios and the two values gives the claim."
 
 
@@ -201,8 +202,8 @@ def _optimal(claim: Data, evidence: Data, channel: Channel) -> Iterator[Block]:
     yield f"This channel, with a column for each guess, is private and has the loss {_value(claim['least_loss'])}:"
     yield _table(evidence["mechanism"], channel.inputs, None)
     yield (
-        "No private channel does better. Remapping keeps privacy, so assume that its outputs are the guesses. Add to its "
-        f"loss the {len(evidence['multipliers'])} privacy constraints that the certificate lists, each at most 0, times "
+        "No private channel does better. Remapping keeps privacy, so let its outputs be the guesses. Add to its "
+        f"loss the {len(evidence['multipliers'])} privacy constraints in the certificate, each at most 0, times "
         "their non-negative multipliers. The least coefficient in each row then sums to the same value."
     )
     yield f"The loss of C, with the best guess for each output, is {'that value' if claim['holds'] else 'larger'}."

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, cast
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz
 
-from exactqif.model.generators import ring, shared_generators
+from exactqif.model.generators import Generators, ring, shared_generators
 from exactqif.model.real import ONE, ZERO, Number, Real, quotient, total
 
 Rows: TypeAlias = Sequence[Sequence[Number]]
@@ -35,22 +35,19 @@ def product(left: Rows, right: Rows) -> Rows:
     if is_rational(left) and is_rational(right):
         return (to_flint(left) * to_flint(right)).tolist()
     rows, columns = [cleared(row) for row in left], [cleared(column) for column in transposed(right)]
-    reals = (entry for line, _ in rows + columns for entry in line if isinstance(entry, Real))
-    generators = shared_generators(tuple({generator for entry in reals for generator in entry.generators}))
-    if not generators:
+    entries = [ZERO + entry for line, _ in rows + columns for entry in line]
+    if is_rational([entries]):
         return [[over(dot(row, column), scale * other) for column, other in columns] for row, scale in rows]
-    one = ring(len(generators)).constant(1)
-
-    def polynomials(lines: list[tuple[list[Whole], Whole]]) -> list[tuple[list[fmpq_mpoly], Whole]]:
-        return [
-            ([e.written_in(generators)[0] if isinstance(e, Real) else one * e for e in line], s) for line, s in lines
-        ]
-
     # Summing bare polynomials is many times quicker than summing Reals.
-    others = polynomials(columns)
+    (generators, parts), width = _as_polynomials(entries), len(right)
+    lines = [[top for top, _ in parts[start : start + width]] for start in range(0, len(parts), width)]
+    one = ring(len(generators)).constant(1)
     return [
-        [quotient(generators, sum(map(mul, row, column), one * 0), one) / (scale * other) for column, other in others]
-        for row, scale in polynomials(rows)
+        [
+            quotient(generators, sum(map(mul, row, column), one * 0), one) / (scale * other)
+            for column, (_, other) in zip(lines[len(rows) :], columns)
+        ]
+        for row, (_, scale) in zip(lines, rows)
     ]
 
 
@@ -72,13 +69,25 @@ def cleared(numbers: Sequence[Number]) -> tuple[list[Whole], Whole]:
     if is_rational([numbers]):
         numerators, denominator = to_flint([numbers]).numer_denom()
         return numerators.entries(), denominator
-    scale: Number = ONE
-    for number in numbers:
-        scaled = number * scale
-        if isinstance(scaled, Real) and not scaled.bottom.is_constant():
-            bottom = quotient(scaled.generators, scaled.bottom, scaled.bottom.context().constant(1))
-            scale = scale * bottom * (bottom.generic_sign() if isinstance(bottom, Real) else 1)
-    return [number * scale for number in numbers], scale
+    generators, parts = _as_polynomials(numbers)
+    one = scale = ring(len(generators)).constant(1)
+    for _, bottom in parts:
+        if bottom != scale and not bottom.is_one():
+            scale *= bottom / bottom.gcd(scale)
+    if not scale.is_constant():
+        scale *= Real(generators, scale, one).generic_sign()
+    return [quotient(generators, top * (scale / bottom), one) for top, bottom in parts], quotient(
+        generators, scale, one
+    )
+
+
+def _as_polynomials(numbers: Sequence[Number]) -> tuple[Generators, list[tuple[fmpq_mpoly, fmpq_mpoly]]]:
+    """Each number's numerator and denominator, all in the same variables."""
+    generators = shared_generators(tuple({g for each in numbers if isinstance(each, Real) for g in each.generators}))
+    one = ring(len(generators)).constant(1)
+    return generators, [
+        each.written_in(generators) if isinstance(each, Real) else (one * each, one) for each in numbers
+    ]
 
 
 def cleared_rows(rows: Rows) -> tuple[list[list[Whole]], Whole]:

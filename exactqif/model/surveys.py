@@ -13,6 +13,9 @@ from exactqif.model.tally import Tally, known_datasets, merged
 
 Dataset = tuple[int, ...]  # how many people have each value
 
+# Up to here a pipeline is written out, so that the secrets and outputs in an answer are its own labels.
+MOST_CELLS_WRITTEN_OUT = 5000
+
 
 def open_survey(channel: Channel) -> tuple[Tally, Power] | None:
     """The first stage and its power, if it is a named query after a power in which nobody is known."""

@@ -14,10 +14,8 @@ from exactqif.model.labels import natural_order
 from exactqif.model.priors import spelled_out
 from exactqif.model.products import Power
 from exactqif.model.real import Number
-from exactqif.model.surveys import cleared_table, dataset_name, datasets_of, open_survey
+from exactqif.model.surveys import MOST_CELLS_WRITTEN_OUT, cleared_table, dataset_name, datasets_of, open_survey
 from exactqif.model.tally import Tally
-
-_MOST_CELLS_WRITTEN_OUT = 5000
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def joint_of(channel: Channel, analyst: Analyst) -> Joint:
     survey = open_survey(channel)
     if survey and analyst.prior.each_person and analyst.target == "query":
         return _by_series(channel, *survey, analyst.prior.probabilities)
-    if survey and guesses_whole_secret(analyst) and not fits(channel, _MOST_CELLS_WRITTEN_OUT):
+    if survey and guesses_whole_secret(analyst) and not fits(channel, MOST_CELLS_WRITTEN_OUT):
         return _by_multisets(channel, survey[1], analyst.prior.probabilities)
     return joint_by_rows(channel, analyst)
 
