@@ -2,12 +2,13 @@
 
 from exactqif.errors import BadInput
 from exactqif.formats.reading.options import DEFAULTS, ReadOptions
-from exactqif.formats.reading.source import FilePath
+from exactqif.formats.reading.source import FilePath, source_name
 from exactqif.formats.reading.table import Table
 from exactqif.formats.reading.totals import without_totals
 from exactqif.model.channel import Channel
 from exactqif.model.matrix import Matrix
 from exactqif.model.rounding import distributions, numbers
+from exactqif.model.tabular import Cells
 
 
 def read_channel(path: FilePath, options: ReadOptions = DEFAULTS) -> Channel:
@@ -21,12 +22,18 @@ def read_channel(path: FilePath, options: ReadOptions = DEFAULTS) -> Channel:
         raise type(error)(f"{table.source}: {error}") from None
 
 
-def read_matrix(path: FilePath, options: ReadOptions = DEFAULTS) -> Matrix:
-    """A gain or loss matrix: any numbers."""
+def read_cells(path: FilePath, options: ReadOptions = DEFAULTS) -> Cells:
+    """Any table, with its numbers as they are written."""
     table = Table(path, options)
     layout = table.given_layout() or table.finder().layout(None, sums_must_fit=False)
-    cells = without_totals(table.oriented(layout, by_sums=False), table.source, are_distributions=False)
-    return Matrix(numbers(cells, table.source, rationalize=options.rationalize), cells.row_labels, cells.column_labels)
+    return without_totals(table.oriented(layout, by_sums=False), table.source, are_distributions=False)
+
+
+def read_matrix(path: FilePath, options: ReadOptions = DEFAULTS) -> Matrix:
+    """A gain or loss matrix: any numbers."""
+    cells = read_cells(path, options)
+    rows = numbers(cells, source_name(path), rationalize=options.rationalize)
+    return Matrix(rows, cells.row_labels, cells.column_labels)
 
 
 def read_prior(path: FilePath, options: ReadOptions = DEFAULTS) -> Matrix:
