@@ -21,6 +21,15 @@ class Parameter:
     choices: Sequence[str] | None = None
     count: int | None = None
 
+    def value(self, text: Any, inputs: Inputs, earlier: Mapping[str, Any]) -> Any:
+        """`earlier` holds the arguments before this one. A file of pairs needs the secrets of the first."""
+        if self.reader is None:
+            return text
+        if self.reader == "adjacency":
+            return inputs.adjacency(text, lambda: _secrets(next(iter(earlier.values()))))
+        read = getattr(inputs, self.reader)
+        return tuple(map(read, text)) if self.count else read(text)
+
 
 @dataclass(frozen=True)
 class Question:
@@ -33,15 +42,8 @@ class Question:
         """The function's keyword arguments, from their texts. What is absent or None is left to its default."""
         values: dict[str, Any] = {}
         for parameter in self.parameters:
-            if (text := texts.get(parameter.name)) is None:
-                continue
-            if parameter.reader == "adjacency":
-                values[parameter.name] = inputs.adjacency(text, lambda: _secrets(next(iter(values.values()))))
-            elif parameter.reader is None:
-                values[parameter.name] = text
-            else:
-                read = getattr(inputs, parameter.reader)
-                values[parameter.name] = tuple(map(read, text)) if parameter.count else read(text)
+            if (text := texts.get(parameter.name)) is not None:
+                values[parameter.name] = parameter.value(text, inputs, values)
         return values
 
     def answer(self, arguments: Mapping[str, Any]) -> Any:
@@ -49,6 +51,8 @@ class Question:
 
 
 def _secrets(subject: object) -> tuple[str, ...]:
+    if isinstance(subject, tuple):
+        return _secrets(subject[0])
     return (subject if isinstance(subject, Channel) else exactqif.identity(subject)).inputs
 
 
