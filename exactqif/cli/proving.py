@@ -1,0 +1,75 @@
+"""The command `prove`, and its worker processes."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import warnings
+from argparse import Namespace
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+
+import exactqif
+from exactqif.cli import terminal
+from exactqif.cli.status import BAD_INPUT, FAILS, HOLDS, NO_VERDICT, worst
+from exactqif.errors import BadInput, InputNote
+from exactqif.formats.claims.reports import report_format
+from exactqif.formats.writing import write_atomically
+from exactqif.model.labels import listed
+
+_STATUSES = {"passed": HOLDS, "false": FAILS, "rejected": FAILS, "bad input": BAD_INPUT, "no verdict": NO_VERDICT}
+_MOST_WORKERS = 61  # what Windows allows
+_PR_SET_PDEATHSIG = 1
+
+
+def prove(options: Namespace) -> int:
+    format = None if options.report is None else report_format(options.report)
+    if format and not os.path.isdir(os.path.dirname(options.report) or os.curdir):
+        raise BadInput(f"cannot write {options.report}: its folder does not exist; choose another path")
+    with _workers(options.jobs) as executor:
+        modes = {"verify": options.verify, "fresh": options.fresh}
+        proceedings = exactqif.prove(options.claims, certificates=options.certificates, executor=executor, **modes)
+    if options.json:
+        terminal.show_json(proceedings.to_dict())
+    else:
+        terminal.show(proceedings.report())
+    if proceedings.unused:
+        terminal.note(f"note: no claim of this file uses {listed(proceedings.unused)} in {proceedings.folder}")
+    if format:
+        write_atomically(options.report, proceedings.report(format))
+        terminal.note(f"wrote the report {options.report}")
+    return worst(_STATUSES[claim.outcome] for claim in proceedings.claims)
+
+
+@contextmanager
+def _workers(jobs: int) -> Iterator[Executor | None]:
+    if jobs == 1:
+        yield None
+        return
+    # Python's tracker frees the pool's locks if we are killed, and need not complain of it.
+    os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
+    # A forked worker would inherit the locks of the progress display and of the solver's threads.
+    with ProcessPoolExecutor(min(jobs, _MOST_WORKERS), multiprocessing.get_context("spawn"), _start_worker) as pool:
+        yield pool
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.platform == "linux":
+        # The kernel can end a worker even inside a native call, where the thread below gets no turn.
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    terminal.prepare_streams()
+    warnings.simplefilter("ignore")
+    warnings.simplefilter("default", InputNote)
+    warnings.showwarning = lambda message, *_, **__: terminal.note(f"note: {message}", clear_line=True)
+
+
+def _end_with_parent() -> None:
+    if (parent := multiprocessing.parent_process()) is not None:
+        parent.join()
+        os._exit(NO_VERDICT)
