@@ -1,6 +1,6 @@
 """The ε of a channel, and its δ at a given ε."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -16,7 +16,8 @@ from exactqif.model.channel import Channel, as_channel, fits
 from exactqif.model.epsilon import Epsilon, epsilon_digits, finite_ratio, ratio_text, stated_ratio
 from exactqif.model.products import Power
 from exactqif.model.public import PublicNumber, published
-from exactqif.model.real import ZERO, Number, digits, raised
+from exactqif.model.rationals import nearby_rational
+from exactqif.model.real import ZERO, Number, Real, digits, raised
 from exactqif.model.surveys import (
     MOST_CELLS_WRITTEN_OUT,
     cleared_table,
@@ -27,6 +28,7 @@ from exactqif.model.surveys import (
     typical_values,
 )
 from exactqif.model.tally import Tally
+from exactqif.notices import progress
 
 
 @dataclass(frozen=True)
@@ -217,6 +219,14 @@ class Delta(Result):
             yield f"It is attained by {who} {self.secrets[0]} against {self.secrets[1]}, on the outputs {{{event}}}."
 
 
+def _ratio_test(ratio: Number) -> Callable[[Whole, Whole], bool]:
+    """Whether p > ratio·q. Rational bounds on the ratio settle all but the closest calls."""
+    centre = nearby_rational(ratio, 64)
+    margin = centre / 2**60 if isinstance(ratio, Real) else ZERO
+    (low, high), scale = cleared([centre - margin, centre + margin])
+    return lambda p, q: bool((scaled := p * scale) > q * low and (scaled > q * high or p > q * ratio))
+
+
 def delta(channel: object, epsilon: object, adjacency: object = None) -> Delta:
     """The largest, over adjacent secrets x and x', of Σ_y max(0, C[x,y] − e^ε·C[x',y]).
 
@@ -231,16 +241,21 @@ def delta(channel: object, epsilon: object, adjacency: object = None) -> Delta:
         if relation.name == "hamming" and not fits(whole, MOST_CELLS_WRITTEN_OUT):
             subject, lifts = whole.person, True
     near = _neighbourhood(subject, adjacency_on(subject.secret_axis, "all") if lifts else relation)
-    (above,), below = cleared([ratio])
     pairs = sum(len(group) * (len(group) - 1) for group in near.groups)
     require_size("cells", pairs * len(near.rows[0]) // 100, "the comparison of every adjacent pair")
-    mine, theirs = ([[entry * scale for entry in row] for row in near.rows] for scale in (below, above))
+    exceeds = _ratio_test(ratio)
+
+    def event_of(pair: tuple[int, ...]) -> list[int]:
+        return [y for y, (p, q) in enumerate(zip(near.rows[pair[0]], near.rows[pair[1]])) if exceeds(p, q)]
 
     def excess(pair: tuple[int, ...]) -> Whole:
-        return sum(p - q for p, q in zip(mine[pair[0]], theirs[pair[1]]) if p > q)
+        outputs = event_of(pair)
+        mine, theirs = (sum(near.rows[x][y] for y in outputs) for x in pair)
+        return mine - ratio * theirs
 
+    progress("comparing every adjacent pair")
     pair = max((each for group in near.groups for each in permutations(group, 2)), key=excess, default=(0, 0))
-    event = tuple(y for y, p, q in zip(subject.outputs, mine[pair[0]], theirs[pair[1]]) if p > q)
+    event = tuple(subject.outputs[y] for y in event_of(pair))
     evidence = {"rule": "person" if lifts else near.rule, "secrets": [near.secrets[x] for x in pair], "event": event}
-    value = over(excess(pair), near.denominator * below)
+    value = over(excess(pair), near.denominator)
     return Delta(whole, Epsilon(ratio), near.names(pair), event, value, relation, evidence)

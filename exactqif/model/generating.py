@@ -1,9 +1,11 @@
 """The distribution of a sum over many people, as the coefficients of a product of powers of polynomials."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, reduce
 from math import comb, gcd
+from operator import mul
 
-from flint import fmpz
+from flint import fmpz, fmpz_poly
 
 from exactqif.limits import require_size
 from exactqif.model.algebra import Whole
@@ -45,6 +47,24 @@ def coefficients(factors: Sequence[tuple[Polynomial, int]], degrees: Sequence[in
             if value:
                 found[offset] = value / (whole[0] * offset)
     return [found.get(degree - lowest, fmpz(0)) for degree in degrees]
+
+
+def dense_coefficients(
+    polynomials: Sequence[Polynomial], datasets: Sequence[Sequence[int]], degrees: Sequence[int]
+) -> list[list[fmpz]]:
+    """The same for many datasets and integer coefficients, where FLINT's products beat the recurrence."""
+    lowest = min(min(each) for each in polynomials)
+    bases = [fmpz_poly([each.get(lowest + i, 0) for i in range(max(each) - lowest + 1)]) for each in polynomials]
+
+    @cache
+    def powered(value: int, count: int) -> fmpz_poly:
+        return bases[value] ** count
+
+    offsets, rows = [degree - degrees[0] for degree in degrees], []
+    for counts in datasets:
+        dense = reduce(mul, (powered(value, count) for value, count in enumerate(counts) if count)).coeffs()
+        rows.append([dense[offset] if offset < len(dense) else fmpz(0) for offset in offsets])
+    return rows
 
 
 def totals(weights: Sequence[int], people: int) -> Sequence[int]:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import total_ordering
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq, fmpq_mpoly, fmpz
+from flint import arb, arb_poly, ctx, fmpq, fmpq_mpoly, fmpz
 
 from exactqif.errors import BadInput
 from exactqif.limits import require_size
@@ -59,14 +59,14 @@ class Real:
             if other.generators != generators:
                 generators = shared_generators(generators + other.generators)
             return quotient(generators, *operation(self.written_in(generators), other.written_in(generators)))
-        if isinstance(other, float):
+        if type(other) is float:
             from exactqif.model.rounding import parameter
 
             other = parameter(other)
-        if isinstance(other, Fraction):
-            other = fmpq(other.numerator, other.denominator)
         if not isinstance(other, int | fmpz | fmpq):
-            return NotImplemented
+            if not isinstance(other, Fraction):
+                return NotImplemented
+            other = fmpq(other.numerator, other.denominator)
         constant = self.top.context().constant
         return quotient(self.generators, *operation((self.top, self.bottom), (constant(other), constant(1))))
 
@@ -158,6 +158,8 @@ def _precisions() -> Iterator[int]:
 
 def _enclosure(polynomial: fmpq_mpoly, generators: Generators) -> arb:
     values = [generator.enclosure() for generator in generators]
+    if len(values) == 1 and len(polynomial) == polynomial.total_degree() + 1:
+        return arb(arb_poly(polynomial.coeffs()[::-1])(values[0]))
     bounds = arb(0)
     for degrees, coefficient in polynomial.terms():
         term = arb(coefficient)
@@ -179,13 +181,20 @@ def _unpickled(generators: Generators, *parts: Mapping[tuple[int, ...], fmpq]) -
 
 def quotient(generators: Generators, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Number:
     """top/bottom in lowest terms. A rational value is always an fmpq, so a Real is never zero."""
+    independent = shared_generators(generators, independent=True)
     if generators[0].is_root:
         top, bottom = radicals.reduced(top, generators), radicals.reduced(bottom, generators)
         if not bottom.is_constant() and (inverse := radicals.inverse(bottom, generators)) is not None:
             top, bottom = radicals.reduced(top * inverse, generators), bottom.context().constant(1)
     if bottom.is_zero():
         raise ZeroDivisionError("division by zero")
-    independent = shared_generators(generators, independent=True)
+    if bottom.is_constant() and independent == generators:
+        top = top if bottom.is_one() else top / bottom
+        return (
+            Real(generators, top, ring(len(generators)).constant(1))
+            if not top.is_constant()
+            else top(*[0] * len(generators))
+        )
     plain_top, plain_bottom = rewritten(top, generators, independent), rewritten(bottom, generators, independent)
     if plain_top.is_zero():
         return ZERO

@@ -33,7 +33,9 @@ def one_person(channel: Channel) -> tuple[Power, Channel] | None:
         return None
     person = channel.power.person
     if channel.results.kind == "histogram":
-        return channel.power, from_rows(person.rows, person.secret_axis, person.output_axis)
+        # A checker sees only the matrix here, so no rule may look inside a pipeline.
+        plain = from_rows(person.rows, person.secret_axis, person.output_axis) if person._parts() else person
+        return channel.power, plain
     weights = channel.results.weights(1)
     columns = list(dict.fromkeys(weights.values()))
     rows = [merged(row, [columns.index(weights[y]) for y in person.outputs], len(columns)) for row in person.rows]

@@ -12,7 +12,7 @@ from exactqif.limits import require_size
 from exactqif.model.algebra import Rows, Whole, cleared_rows, over
 from exactqif.model.axis import Axis, Origin, fixed
 from exactqif.model.channel import Channel, bound
-from exactqif.model.generating import coefficients, multiset_count, totals
+from exactqif.model.generating import coefficients, dense_coefficients, multiset_count, totals
 from exactqif.model.labels import listed, natural_order
 from exactqif.model.products import KnownRuns, Power
 from exactqif.model.queries import alphabet, as_argument
@@ -128,7 +128,10 @@ class Tally(Channel):
         polynomials, denominator = self.person_polynomials
         self.require_affordable(len(datasets), denominator)
         degrees = self.results.totals
-        rows = [coefficients(list(zip(polynomials, counts)), degrees) for counts in datasets]
+        if isinstance(denominator, fmpz) and len(datasets) > 20 and degrees[-1] - degrees[0] < 8 * len(degrees):
+            rows = dense_coefficients(polynomials, datasets, degrees)
+        else:
+            rows = [coefficients(list(zip(polynomials, counts)), degrees) for counts in datasets]
         return rows, denominator**self.results.people
 
     def require_affordable(self, rows: int, denominator: Whole) -> None:

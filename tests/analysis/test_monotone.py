@@ -29,7 +29,10 @@ def binary(truth):
         "symmetric_unary(3, eps)",
         "optimized_unary(3, eps)",
         "power(subset_selection(4, eps, size=2), n) @ histogram_query()",
-        "parallel(krr(2, eps), krr(2, eps))",
+        "power(optimized_unary(3, eps), n) @ histogram_query()",
+        "parallel(krr(3, eps), geometric(3, eps))",
+        "visible_choice(krr(3, eps), geometric(3, eps), 1/3)",
+        "exponential(3, eps)",
         "[[exp(eps/2)/(1 + exp(eps/2)), 1/(1 + exp(eps/2))], [1/2, 1/2]]",
     ],
 )
@@ -56,7 +59,7 @@ def test_other_families_are_refuted_at_two_simple_values(family, people):
 
 
 def wobble(width):
-    """1/r falls, and the truth follows a cubic in it whose slope has the wrong sign only within `width` of 1/r = 3/7."""
+    """The truth follows a cubic in 1/r, whose slope has the wrong sign only within `width` of 1/r = 3/7."""
     t = Fraction(3, 7) - 1 / r
     return binary(Fraction(3, 4) + (t**3 / 3 - width**2 * t) / 2)
 
@@ -76,7 +79,7 @@ def test_a_witness_can_need_more_than_the_test_of_coefficients():
 def test_a_failed_search_says_what_was_tried():
     # It is monotone, but its slope vanishes at r = 7/3, inside the range, and no cut isolates that point.
     t = Fraction(3, 7) - 1 / r
-    with pytest.raises(NoVerdict, match="neither proved nor refuted.*No counterexample at"):
+    with pytest.raises(NoVerdict, match=r"neither proved nor refuted.*No counterexample at"):
         monotone(binary(Fraction(3, 4) + t**3 / 6))
 
 

@@ -92,7 +92,7 @@ def test_a_cascade_aligns_by_label():
     first = Channel(table("1 0; 1/2 1/2"), outputs=["a", "b"])
     second = Channel(table("0 1; 1/3 2/3"), inputs=["b", "a"])
     assert (first @ second).to_fractions() == table("1/3 2/3; 1/6 5/6")
-    with pytest.raises(BadInput, match="'a', 'b'.*'b', 'c'"):
+    with pytest.raises(BadInput, match=r"'a', 'b'.*'b', 'c'"):
         first @ Channel(COIN, inputs=["b", "c"])
 
 

@@ -59,6 +59,8 @@ def peak_ratio(rows: list[list[Whole]], groups: list[list[int]]) -> Peak:
 def decide_privacy(a: Rows, b: Rows) -> Finding:
     mine, theirs = cleared_rows(a)[0], cleared_rows(b)[0]
     for pair in map(list, combinations(range(len(a)), 2)):
+        if pair[1] == pair[0] + 1:
+            progress(f"privacy order: secret {pair[1]} of {len(a)}")
         if peak_ratio(theirs, [pair]).exceeds(peak_ratio(mine, [pair])):
             return direct(False, "one-pair", rows=pair)
     return direct(True, "every-pair")

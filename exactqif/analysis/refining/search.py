@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
 
 from exactqif.analysis.factoring import Witness, factor
-from exactqif.analysis.refining.findings import Finding, direct, separated, witnessed
+from exactqif.analysis.refining.findings import Finding, direct, separated, table_rows, witnessed
 from exactqif.analysis.refining.growth import growing_refutation
 from exactqif.analysis.refining.orders import decide_max, decide_privacy
+from exactqif.analysis.refining.structure import structural_witnesses
 from exactqif.analysis.refining.symbolic import (
     candidate_witnesses,
     decide_irrational,
@@ -17,12 +17,11 @@ from exactqif.analysis.refining.symbolic import (
     verified,
 )
 from exactqif.errors import InternalFault, NoVerdict, TooLarge
-from exactqif.model.algebra import Rows, is_rational, kronecker, to_flint
+from exactqif.model.algebra import Rows, is_rational, to_flint
 from exactqif.model.axis import Axis, fixed
 from exactqif.model.cascade import Cascade, chained, stages_of
 from exactqif.model.channel import Channel, are_built_alike, rows_in_order
 from exactqif.model.generating import multiset_count
-from exactqif.model.mechanisms import Mechanism, unary_bit
 from exactqif.model.products import Kron, Power
 from exactqif.model.real import Number
 from exactqif.model.surveys import Dataset, dataset_name, datasets_of, one_person, open_survey, rows_at, typical_values
@@ -60,7 +59,7 @@ class Search:
             raise OpenQuestion(f"no shortcut settles this pair, and {error}") from None
 
     def written_out(self, a: Channel, b: Channel) -> Finding:
-        found = self.on_rows(a.rows, rows_in_order(a.secret_axis, b), self.unary_witnesses(a, b))
+        found = self.on_rows(a.rows, rows_in_order(a.secret_axis, b), structural_witnesses(a, b, self.witness_for))
         return replace(found, secrets=a.inputs, outputs=(a.outputs, b.outputs))
 
     def on_rows(self, a: Rows, b: Rows, hints: Iterator[Rows] | None = None) -> Finding:
@@ -92,13 +91,11 @@ class Search:
             raise NoVerdict("no witness of rational functions was found whose signs could be proved")
         return decide_irrational(a, b)
 
-    def unary_witnesses(self, a: Channel, b: Channel) -> Iterator[Rows]:
-        """A unary encoding treats each bit alike, so one bit's witness gives the whole."""
-        if isinstance(a, Mechanism) and isinstance(b, Mechanism) and a.inputs == b.inputs:  # noqa: SIM102
-            if "unary" in a.name and "unary" in b.name:
-                for witness in candidate_witnesses(unary_bit(a), unary_bit(b), self.root):
-                    if not unproved_entries(witness, self.root):
-                        yield reduce(kronecker, [witness] * len(a.inputs))
+    def witness_for(self, a: Rows, b: Rows, hints: Iterator[Rows]) -> Rows | None:
+        with suppress(OpenQuestion):
+            if (found := self.on_rows(a, b, hints)).holds:
+                return table_rows(found.core["witness"])
+        return None
 
     def by_average(self, a: Channel, b: Channel) -> Finding | None:
         found = replace(self, order="average").decide(a, b)
