@@ -1,4 +1,4 @@
-"""Integer bounds on 2^precision times a power of e or of a root. Every rounding is outward."""
+"""Integer bounds on 2^precision times a power of e or of a root. Why they hold: proofs/rules/numbers.md."""
 
 from functools import lru_cache
 
@@ -19,23 +19,26 @@ def bounded_power(base: Bounds, exponent: int, precision: int) -> Bounds:
     return result
 
 
+def bounded_log(top: int, bottom: int, precision: int) -> Bounds:
+    """For 1 ≤ top/bottom ≤ 2, the log is 2·(z + z³/3 + …) with z = (top - bottom)/(top + bottom)."""
+    power, total, k = ((top - bottom) << precision) // (top + bottom), 0, 1
+    while power:
+        total, k = total + power // k, k + 2
+        power = power * (top - bottom) ** 2 // (top + bottom) ** 2
+    return 2 * total, 2 * total + 3 * k + 3
+
+
 @lru_cache(maxsize=1000)
 def bounded_root(base: int | None, index: int, precision: int) -> Bounds:
-    """The index-th root of a whole number base ≥ 1, or of e if the base is None."""
-    if base is None:
-        # Taylor's series. Each term is rounded down by less than 1, and the tail after a term below 1 is below 2.
-        term, low, count = 1 << precision, 0, 0
-        while term:
-            low, count = low + term, count + 1
-            term //= count * index
-        return low, low + count + 2
-    # The root is at most 1 + (base - 1)/index, and below 2^(bits/index).
-    low, target = 1 << precision, base << precision
-    high = min(low + (target - low) // index + 1, low << base.bit_length() // index + 1)
-    while high - low > 1:
-        middle = (low + high) // 2
-        below, above = bounded_power((middle, middle), index, precision)
-        if below <= target <= above:
-            break
-        low, high = (middle, high) if above < target else (low, middle)
-    return low, high
+    """The index-th root of a base below 10^60, or of e if the base is None. It is exp(x)^512 for an x below 1/2."""
+    term = total = log = 1 << precision, 1 << precision
+    if base is not None:
+        twos = base.bit_length() - 1
+        of_two, of_rest = bounded_log(2, 1, precision), bounded_log(base, 1 << twos, precision)
+        log = twos * of_two[0] + of_rest[0], twos * of_two[1] + of_rest[1]
+    x, count = (log[0] // (512 * index), log[1] // (512 * index) + 1), 0
+    while term[1] > 1:
+        (low, high), count = bounded_product(term, x, precision), count + 1
+        term = low // count, -(-high // count)
+        total = total[0] + term[0], total[1] + term[1]
+    return bounded_power((total[0], total[1] + 1), 512, precision)

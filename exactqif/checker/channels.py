@@ -6,11 +6,11 @@ from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any
 
-from exactqif.checker.errors import require, require_within
+from exactqif.checker.errors import require
 from exactqif.checker.matrices import Matrix
 from exactqif.checker.reader import FREE_POWER, Reader
 from exactqif.checker.shapes import any_items, items, position, whole
-from exactqif.checker.spaces import Space, fixed, labels_of, matching
+from exactqif.checker.spaces import Space, fixed, labels_of, matching, members
 
 
 class Channel:
@@ -50,7 +50,9 @@ class Table(Channel):
 class Cascade(Channel):
     def __init__(self, parts: Sequence[Channel]) -> None:
         self.parts = [stage for part in parts for stage in part.stages]
-        self.text, self.inputs = " @ ".join(part.text for part in parts), parts[0].inputs
+        # Brackets show where a query starts, since that decides what its true value is.
+        later_texts = (f"({part.text})" if hasattr(part, "source") else part.text for part in self.parts[1:])
+        self.text, self.inputs = " @ ".join([self.parts[0].text, *later_texts]), parts[0].inputs
         for earlier, later in pairwise(self.parts):
             if earlier.outputs != later.inputs:
                 matching(earlier.outputs, later.inputs)
@@ -107,6 +109,6 @@ class Power(Channel):
 
     @cached_property
     def matrix(self) -> Matrix:
-        require_within("cells", fixed(self.people) + len(self.outputs[0][0]) ** min(fixed(self.people), 99))
+        members(self.outputs)  # refuses a power that is too large to write out
         known = [self.person.matrix.picked([value]) for value, count in self.known or [] for _ in range(count)]
         return reduce(Matrix.kron, known + [self.person.matrix] * (fixed(self.people) - len(known)))

@@ -1,4 +1,4 @@
-"""Reads a certificate's range of eps and n, and hands its claim to the rule for its kind."""
+"""Reads the range of eps and n, and hands the claim to the rule for its kind. See proofs/rules/format.md."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,9 +10,11 @@ from exactqif.checker.identities import check_equality, check_left_inverse
 from exactqif.checker.lifting import check_comparison
 from exactqif.checker.matrices import Number
 from exactqif.checker.optima import check_distance, check_optimal
+from exactqif.checker.polynomials import variable
 from exactqif.checker.privacy import check_delta, check_epsilon
 from exactqif.checker.reader import Reader, constants_in
 from exactqif.checker.shapes import fields, flag, items, one_of, parsed_json, tag, whole
+from exactqif.checker.spaces import how_matched
 from exactqif.checker.utility import check_anomaly, check_capacity, check_utility
 
 
@@ -22,6 +24,7 @@ def check_refinement(claim: Any, evidence: Any, reader: Reader) -> str:
     check_comparison(a, b, (one_of(order, ("average", "max", "privacy"), "the order"), flag(holds)), evidence, reader)
     meaning = "A is at least as useful as B to every analyst" if holds else "some analyst finds B more useful than A"
     statement = f"A = {a.text} is {'' if holds else 'not '}refined by B = {b.text} in the {order} order"
+    statement += how_matched(a.inputs, b.inputs)
     return f"{statement}: {meaning}" if order == "average" else statement
 
 
@@ -52,7 +55,8 @@ CLAIM_RULES: dict[str, Callable[[Any, Any, Reader], str]] = {
 def with_eps(reader: Reader, scope: Any, names: list[str]) -> tuple[Reader, str]:
     root, point = fields(scope, "root", "at")
     if point is None:
-        values, text = [reader.variable(place) for place in range(len(names))], f"for all {' >= '.join(names)} >= 0, "
+        values = [Number(variable(place, reader.constants)) for place in range(len(names))]
+        text = f"for all {' >= '.join(names)} >= 0, "
     else:
         values = [reader.number(each) for each in items(point, len(names))]
         descending = not any(map(Number.__lt__, values, [*values[1:], Number(1)]))

@@ -1,9 +1,9 @@
 """The three ways in which a check can end without accepting, and the limits on size."""
 
+import json
 import os
 
-LIMITS = {"bytes": 256 * 2**20, "cells": 4_000_000, "digits": 200_000, "exponent": 100_000, "nesting": 40}
-LIMITS["bits"] = 8 * 10**9
+LIMITS = {"bytes": 2**28, "cells": 4 * 10**6, "digits": 200_000, "exponent": 10**5, "nesting": 40, "bits": 8 * 10**9}
 
 
 class CheckError(Exception):
@@ -29,9 +29,12 @@ class Oversized(CheckError):
     """The certificate is past a limit on size."""
 
 
-def require(holds: bool, condition: str, reason: str) -> None:
+def require(holds: bool, condition: str, reason: str, *parts: object) -> None:
+    """Each {} in the reason stands for a part of the certificate, which is quoted so as to be safe on a terminal."""
     if not holds:
-        raise Rejected(condition, reason)
+        texts = [json.dumps(part, default=repr) for part in parts]
+        shown = [text if len(text) <= 200 else text[:200] + "..." for text in texts]
+        raise Rejected(condition, reason.format(*shown) if parts else reason)
 
 
 def require_within(name: str, amount: int) -> None:
@@ -40,3 +43,10 @@ def require_within(name: str, amount: int) -> None:
     limit = int(setting) if setting.isascii() and setting.isdigit() else LIMITS[name]
     if amount > limit:
         raise Oversized(f"the certificate is past the limit of {limit:,} on {name}; set {variable} to raise it")
+
+
+def require_room(cells: int, bits_each: int) -> None:
+    """Called before a table is computed. A computed number may have three times the digits of a written one."""
+    require_within("cells", cells)
+    require_within("digits", bits_each // 10)
+    require_within("bits", cells * bits_each)

@@ -1,12 +1,12 @@
-"""The joint distribution of what an analyst wants to know and what they see. Proofs: proofs/utility.md."""
+"""The joint distribution of what an analyst wants to know and what they see. Proofs: proofs/rules/utility.md."""
 
 from functools import reduce
 from math import prod
 from typing import Any
 
 from exactqif.checker.channels import Channel, chain, passed_on
-from exactqif.checker.errors import require
-from exactqif.checker.matrices import Matrix, require_room
+from exactqif.checker.errors import require, require_room
+from exactqif.checker.matrices import Matrix
 from exactqif.checker.polynomials import bit_size
 from exactqif.checker.queries import (
     Query,
@@ -25,7 +25,7 @@ Joint = tuple[list[str], Matrix]  # a label and a row for each true value, and a
 
 def read_prior(channel: Channel, row: Any, each_person: bool, reader: Reader) -> Matrix:
     values = channel.inputs[0][0] if each_person else labels_of(channel.inputs)
-    require(not each_person or all(v == values for v, _ in channel.inputs), "U1", "the people's values differ")
+    require(not each_person or all(v == values for v, _ in channel.inputs), "U7", "the people's values differ")
     return reader.stochastic([row], (1, len(values)), "U1", "the prior")
 
 
@@ -39,12 +39,11 @@ def joint_by_rows(channel: Channel, prior: Matrix, each_person: bool, of_query: 
     index, query = queries[0]
     if index:
         before = chain(channel.stages[:index])
-        prior = (prior @ before.matrix).transposed().picked(matching(query.inputs, before.outputs)).transposed()
+        prior = (prior @ before.matrix).with_columns(matching(query.inputs, before.outputs))
     truths = [query.true_value(member) for member in members(query.inputs)]
     labels = list(dict.fromkeys(truths))
-    return labels, merged(
-        chain(channel.stages[index:]).matrix.weighted(prior).transposed(), truths, labels
-    ).transposed()
+    joint = chain(channel.stages[index:]).matrix.weighted(prior)
+    return labels, merged(joint.transposed(), truths, labels).transposed()
 
 
 def joint_by_series(channel: Channel, prior: Matrix) -> Joint:
@@ -67,7 +66,7 @@ def joint_by_multisets(channel: Channel, prior: Matrix) -> Joint:
     """One dataset stands for all its reorderings. Only a guess at the whole secret may use this."""
     people = open_survey(channel).people
     datasets = list(multisets(prior.shape[1], people))
-    require_room(len(datasets), people * bit_size(prior.bottom))
     rows = rows_at(channel, datasets)
+    require_room(len(datasets) * rows.shape[1], people * bit_size(prior.bottom))
     chances = [prod(chance**count for chance, count in zip(prior.rows[0], counts)) for counts in datasets]
     return [str(counts) for counts in datasets], rows.weighted(Matrix([chances], prior.bottom**people))

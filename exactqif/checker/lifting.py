@@ -1,4 +1,4 @@
-"""Comparisons of pipelines, reduced to comparisons of small matrices. Why each step is sound: proofs/pipelines.md."""
+"""Comparisons of pipelines, reduced to comparisons of small matrices. Proofs: proofs/rules/pipelines.md."""
 
 from collections.abc import Callable
 from typing import Any
@@ -78,12 +78,19 @@ def one_person(channel: Channel) -> tuple[Power, Channel]:
     return channel, channel.person  # type: ignore[return-value,attr-defined]
 
 
+def bare_power(channel: Channel) -> Channel:
+    """One person's channel."""
+    power, person = one_person(channel)
+    require(channel is power and power.known is None, "P1", "this needs a power with no query and nobody known")
+    return person
+
+
 def by_person(a: Channel, b: Channel, verdict: Verdict, evidence: Any, reader: Reader) -> None:
     """One person's verdict is everyone's."""
     (power_a, person_a), (power_b, person_b) = one_person(a), one_person(b)
     require_same_secrets(person_a, person_b)
     same_people = (power_a.people, power_a.known) == (power_b.people, power_b.known)
-    require(same_people, "P2", "the two sides differ in their people, or in who is known")
+    require(same_people, "P11", "the two sides differ in their people, or in who is known")
     if verdict[1]:
         keeps_histogram = isinstance(a, Survey) and (a.given is None or person_a.matrix.shape[1] <= 2)
         allowed = a is power_a or (keeps_histogram and b is not power_b)
@@ -101,7 +108,7 @@ def by_factors(a: Channel, b: Channel, verdict: Verdict, evidence: Any, reader: 
         steps = list(enumerate(items(fields(evidence, "rule each")[1], len(mine))))
     else:
         _, index, then = fields(evidence, "rule factor then")
-        steps = [(position(index, list(range(len(mine))), "the index of a factor"), then)]
+        steps = [(position(index, range(len(mine)), "the index of a factor"), then)]
     for index, then in steps:
         check_comparison(mine[index], theirs[index], verdict, then, reader)
 

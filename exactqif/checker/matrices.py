@@ -1,11 +1,12 @@
 """Numbers and matrices as numerators over a denominator, which is never negative."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import gcd
 from operator import mul
 
-from exactqif.checker.errors import require, require_within
+from exactqif.checker.errors import require, require_room, require_within
 from exactqif.checker.polynomials import Ring, bit_size, common_multiple, divided
 
 
@@ -37,7 +38,11 @@ class Number:
         return self.top * other.bottom < other.top * self.bottom
 
     def __str__(self) -> str:
-        if isinstance(self.top, int) and isinstance(self.bottom, int) and bit_size(self.top * self.bottom) < 999:
+        if (
+            isinstance(self.top, int)
+            and isinstance(self.bottom, int)
+            and bit_size(self.top) + bit_size(self.bottom) < 999
+        ):
             return str(Fraction(self.top, self.bottom)) if self.bottom else "inf"
         return "(a long or irrational number)"
 
@@ -60,12 +65,16 @@ class Matrix:
     def transposed(self) -> "Matrix":
         return Matrix(list(map(list, self.columns())), self.bottom)
 
+    def with_columns(self, columns: Iterable[int]) -> "Matrix":
+        return self.transposed().picked(columns).transposed()
+
     def __matmul__(self, other: "Matrix") -> "Matrix":
         require_room(len(self.rows) * other.shape[1], bit_size(self.bottom) + bit_size(other.bottom))
         if self.shape[1] != len(other.rows):
             raise ArithmeticError("the shapes of a product do not fit")
-        columns = other.columns()
-        return Matrix([[sum(map(mul, row, col)) for col in columns] for row in self.rows], self.bottom * other.bottom)
+        columns = list(map(factored, other.columns()))
+        rows = [[sum(map(mul, row, col)) * f * g for g, col in columns] for f, row in map(factored, self.rows)]
+        return Matrix(rows, self.bottom * other.bottom)
 
     def kron(self, other: "Matrix") -> "Matrix":
         cells = self.shape[0] * self.shape[1] * other.shape[0] * other.shape[1]
@@ -79,9 +88,11 @@ class Matrix:
         return Matrix(rows, self.bottom * prior.bottom)
 
 
-def require_room(cells: int, bits_each: int) -> None:
-    require_within("cells", cells)
-    require_within("bits", cells * bits_each)
+def factored(line: Sequence[Ring]) -> tuple[int, Sequence[Ring]]:
+    """A common factor, and the entries without it. One denominator for a whole matrix makes such factors long."""
+    numbers = [entry for entry in line if isinstance(entry, int)]
+    factor = gcd(*numbers) if len(numbers) == len(line) else 1
+    return (factor, [number // factor for number in numbers]) if factor > 1 else (1, line)
 
 
 def matrix_of(rows: Sequence[Sequence[Number]]) -> Matrix:
@@ -129,7 +140,7 @@ def require_unit_rows(matrix: Matrix, condition: str, what: str) -> None:
     require_equal(sums, Matrix([[1]] * len(matrix.rows), 1), condition, f"the row sums of {what}")
 
 
-def vulnerability(gain: Matrix, prior: Matrix, channel: Matrix) -> Number:
-    """Σ_y max_w Σ_x prior[x]·channel[x,y]·gain[w,x]"""
+def vulnerability(gain: Matrix, prior: Matrix, channel: Matrix, best: Callable[..., Ring] = max) -> Number:
+    """Σ_y max_w Σ_x prior[x]·channel[x,y]·gain[w,x]. With `min` for `best` it is a loss."""
     scores = gain @ channel.weighted(prior)
-    return Number(sum(map(max, scores.columns())), scores.bottom)
+    return Number(sum(map(best, scores.columns())), scores.bottom)

@@ -1,4 +1,4 @@
-"""The named mechanisms, rebuilt from their definitions. The ratio is a/b ≥ 1, and a row lists weights."""
+"""The named mechanisms, rebuilt from their definitions. The ratio is a/b ≥ 1. See proofs/rules/channels.md."""
 
 import json
 from itertools import combinations, product
@@ -6,8 +6,8 @@ from math import comb, prod
 from typing import Any
 
 from exactqif.checker.channels import Channel, Table
-from exactqif.checker.errors import require
-from exactqif.checker.matrices import Matrix, normalised, require_room
+from exactqif.checker.errors import require, require_room
+from exactqif.checker.matrices import Matrix, normalised
 from exactqif.checker.polynomials import Ring, bit_size
 from exactqif.checker.reader import Reader
 from exactqif.checker.shapes import fields, label_list, whole
@@ -30,8 +30,9 @@ def mechanism(description: Any, reader: Reader) -> Channel:
     k, a, b = len(values), ratio.top, ratio.bottom
     size = whole(parameters[1], 1) if len(parameters) == 2 else k
     require(reader.sign(a - b) >= 0, "C3", f"the ratio of {kind} is not shown to be at least 1")
-    require(size <= k and (size > 1 or "geometric" not in kind), "C3", f"{kind} on {k} values has no size {size}")
-    width = 2 ** min(k, 99) if "unary" in kind else comb(k, size) if kind == "subset_selection" else k
+    require(size <= k and (size > 1 or "geometric" not in kind), "C7", f"{kind} on {k} values has no size {size}")
+    subsets = comb(k, min(size, abs(k - size), 99))
+    width = 2 ** min(k, 99) if "unary" in kind else subsets if kind == "subset_selection" else k
     require_room(k * width, bit_size(a) * (1 if kind in ("krr", "identity") else k))
     outputs = values[:size]
     if kind in ("identity", "krr"):

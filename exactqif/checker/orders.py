@@ -1,4 +1,4 @@
-"""The max-case and privacy orders, on two matrices with the same rows. Why they suffice: proofs/orders.md."""
+"""The max-case and privacy orders, on two matrices with the same rows. Why they suffice: proofs/rules/orders.md."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
@@ -36,14 +36,13 @@ def largest_ratio(matrix: Matrix, groups: Iterable[Sequence[int]]) -> Number:
 
 def check_every_pair(a: Matrix, b: Matrix, evidence: Any, reader: Reader) -> None:
     fields(evidence, "rule")
-    worse = [
-        pair for pair in combinations(range(len(a.rows)), 2) if largest_ratio(a, [pair]) < largest_ratio(b, [pair])
-    ]
+    pairs = combinations(range(len(a.rows)), 2)
+    worse = [pair for pair in pairs if largest_ratio(a, [pair]) < largest_ratio(b, [pair])]
     require(not worse, "O5", f"B has the larger ratio on the rows {worse[:1]}, counted from 0")
 
 
 def check_one_pair(a: Matrix, b: Matrix, evidence: Any, reader: Reader) -> None:
     _, rows = fields(evidence, "rule rows")
-    pair = [position(row, list(range(len(a.rows))), "the index of a row") for row in items(rows, 2)]
+    pair = [position(row, range(len(a.rows)), "the index of a row") for row in items(rows, 2)]
     mine, theirs = largest_ratio(a, [pair]), largest_ratio(b, [pair])
     require(mine < theirs, "O6", f"on this pair the ratio of A, {mine}, is not below that of B, {theirs}")

@@ -6,7 +6,7 @@ from operator import add, sub
 from typing import TypeAlias
 
 from exactqif.checker.bounds import bounded_power, bounded_product, bounded_root
-from exactqif.checker.errors import Undecided, require, require_within
+from exactqif.checker.errors import Undecided, require, require_room, require_within
 
 Degrees: TypeAlias = tuple[int, ...]  # of r, of s, then of each constant
 Constants: TypeAlias = tuple[tuple[int | None, int], ...]  # (base, index) is base^(1/index); the base None is e
@@ -14,7 +14,7 @@ Ring: TypeAlias = "int | Polynomial"
 
 
 class Polynomial:
-    """`==` is true only of an identity. `<` is refused unless the difference is free of r and s."""
+    """`==` says whether the values agree for all r and s. `<` is refused unless the difference is free of r and s."""
 
     def __init__(self, terms: Iterable[tuple[Degrees, int]], constants: Constants) -> None:
         sums: dict[Degrees, int] = {}
@@ -52,7 +52,7 @@ class Polynomial:
         return bool(self.terms)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, int | Polynomial) and not (self - other).reduced()
+        return isinstance(other, int | Polynomial) and not (self - other).signs()
 
     def __lt__(self, other: Ring) -> bool:
         return (self - other).sign() < 0
@@ -64,40 +64,55 @@ class Polynomial:
     def is_free(self) -> bool:
         return any(degrees[0] or degrees[1] for degrees in self.terms)
 
-    def reduced(self) -> "Polynomial":
-        """The same value, with whole powers of roots multiplied out."""
-        terms = []
+    def signs(self) -> dict[Degrees, int]:
+        """The sign of each coefficient that is not 0, by its degrees in r and s."""
+        coefficients: dict[Degrees, dict[Degrees, int]] = {}
         for degrees, coefficient in self.terms.items():
-            lowered = list(degrees)
-            for place, (base, index) in enumerate(self.constants, start=2):
-                if base is not None:
-                    whole, lowered[place] = divmod(degrees[place], index)
-                    coefficient *= base**whole
-            terms.append((tuple(lowered), coefficient))
-        return Polynomial(terms, self.constants)
+            lowered, terms = list(degrees[2:]), coefficients.setdefault(degrees[:2], {})
+            for place, (base, index) in enumerate(self.constants):
+                if lowered[place] > 1000 * index:  # only a high power can be too long
+                    require_within("digits", lowered[place] // index * (base or 2).bit_length() // 10)
+                if base is not None:  # whole powers of a root are multiplied out
+                    whole_power, lowered[place] = divmod(lowered[place], index)
+                    coefficient *= base**whole_power
+            terms[tuple(lowered)] = terms.get(tuple(lowered), 0) + coefficient
+        nonzero = ((degrees, terms) for degrees, terms in coefficients.items() if any(terms.values()))
+        return {degrees: constant_sign(terms, self.constants) for degrees, terms in nonzero}
 
     def sign(self) -> int:
-        value = self.reduced()
-        require(not value.is_free, "N4", "two functions of eps are compared, but eps has no value here")
-        for precision in (2**doubling for doubling in range(7, 15)):
-            low = high = 0
-            for degrees, coefficient in value.terms.items():
-                bounds = 1 << precision, 1 << precision
-                for (base, index), degree in zip(self.constants, degrees[2:]):
-                    factor = bounded_power(bounded_root(base, index, precision), degree, precision)
-                    bounds = bounded_product(bounds, factor, precision)
-                ends = coefficient * bounds[0], coefficient * bounds[1]
-                low, high = low + min(ends), high + max(ends)
-            if low > 0 or high < 0 or not value:
-                return (low > 0) - (high < 0)
-        raise Undecided("a sign is still open at 16,384 bits; the bases of roots should be primes")
+        signs = self.signs()
+        require(set(signs) <= {(0, 0)}, "N4", "two functions of eps are compared, but eps has no value here")
+        return signs.get((0, 0), 0)
+
+
+def variable(place: int, constants: Constants, degree: int = 1) -> Polynomial:
+    return Polynomial([(tuple(degree * (i == place) for i in range(2 + len(constants))), 1)], constants)
+
+
+def constant_sign(terms: dict[Degrees, int], constants: Constants) -> int:
+    """1 or -1, for a sum of products of the constants. A sum that is 0 in disguise gets no answer."""
+    if min(terms.values()) >= 0 or max(terms.values()) <= 0:
+        return 1 if max(terms.values()) > 0 else -1
+    spare = max(index.bit_length() for _, index in constants)
+    for precision in (2**doubling + spare for doubling in range(7, 15)):
+        low = high = 0
+        for degrees, coefficient in terms.items():
+            bounds = 1 << precision, 1 << precision
+            for (base, index), degree in zip(constants, degrees):
+                factor = bounded_power(bounded_root(base, index, precision), degree, precision)
+                bounds = bounded_product(bounds, factor, precision)
+            ends = coefficient * bounds[0], coefficient * bounds[1]
+            low, high = low + min(ends), high + max(ends)
+        if low > 0 or high < 0:
+            return 1 if low > 0 else -1
+    raise Undecided("a sign is still open at 16,384 bits; the bases of roots should be primes")
 
 
 def exact_quotient(top: Ring, bottom: Ring) -> "Ring | None":
     """top/bottom, if it has integer coefficients. The bottom is not zero."""
     if isinstance(top, int) and isinstance(bottom, int):
-        whole, remainder = divmod(top, bottom)
-        return None if remainder else whole
+        quotient, remainder = divmod(top, bottom)
+        return None if remainder else quotient
     model = top if isinstance(top, Polynomial) else bottom
     rest, divisor = Polynomial.lift(model, top), Polynomial.lift(model, bottom)  # type: ignore[arg-type]
     lead, terms = max(divisor.terms), []
@@ -108,6 +123,7 @@ def exact_quotient(top: Ring, bottom: Ring) -> "Ring | None":
             return None
         terms.append((degrees, rest.terms[highest] // divisor.terms[lead]))
         require_within("exponent", len(terms))
+        require_room(len(terms), terms[-1][1].bit_length())
         rest -= divisor * Polynomial(terms[-1:], rest.constants)
     return Polynomial(terms, divisor.constants)
 

@@ -1,13 +1,13 @@
-"""The values of ε and δ. Why the conditions suffice: proofs/privacy.md."""
+"""The values of ε and δ. Why the conditions suffice: proofs/rules/privacy.md."""
 
 from collections.abc import Sequence
 from itertools import pairwise, permutations
 from typing import Any
 
-from exactqif.checker.channels import Channel, Power
+from exactqif.checker.channels import Channel
 from exactqif.checker.descriptions import brief, build
 from exactqif.checker.errors import require
-from exactqif.checker.lifting import one_person
+from exactqif.checker.lifting import bare_power, one_person
 from exactqif.checker.matrices import Matrix, Number, require_value
 from exactqif.checker.orders import largest_ratio
 from exactqif.checker.queries import Survey, open_survey, rows_at, typical_datasets
@@ -34,6 +34,16 @@ def adjacent_groups(space: Space, adjacency: Any) -> Groups:
     return list(groups.values())
 
 
+def adjacency_text(space: Space, adjacency: Any) -> str:
+    """Labels such as "01" may look like datasets where the claim has one person."""
+    is_alone = adjacency == "hamming" and [people for _, people in space] == [1]
+    return f"the adjacency {brief(adjacency)}" + " (there is one person, so all secrets are adjacent)" * is_alone
+
+
+def is_hamming(adjacency: Any) -> bool:
+    return one_of(adjacency, ("all", "hamming"), "the adjacency", "E6") == "hamming"
+
+
 def neighbourhood(channel: Channel, adjacency: Any, rule: str, pair: Any) -> tuple[Matrix, Groups, list[int]]:
     """Rows that stand for all the secrets, their groups, and the places of a pair, which must be adjacent or equal."""
     if rule == "rows":
@@ -43,7 +53,7 @@ def neighbourhood(channel: Channel, adjacency: Any, rule: str, pair: Any) -> tup
         people = open_survey(channel).people
         names, used = typical_datasets([channel], people)
         matrix, groups = rows_at(channel, names), [list(range(len(names)))]
-        if one_of(adjacency, ("all", "hamming"), "the adjacency of datasets") == "hamming":
+        if is_hamming(adjacency):
             places = {tuple(counts): place for place, counts in enumerate(names)}
             others, _ = typical_datasets([channel], people - 1)
             groups = [[places[(*rest[:x], rest[x] + 1, *rest[x + 1 :])] for x in used] for rest in others]
@@ -64,8 +74,7 @@ def epsilon_ratio(channel: Channel, adjacency: Any, evidence: Any) -> Number:
             columns = zip(labels_of(person.outputs), person.matrix.columns())
             weights = [int(weight) for weight, column in columns if max(column) > 0]
             require(int(output) in (min(weights), max(weights)), "E4", "the output is not the least or greatest weight")
-        is_hamming = one_of(adjacency, ("all", "hamming"), "the adjacency of datasets") == "hamming"
-        return ratio if is_hamming else ratio ** head_count(power.inputs)
+        return ratio if is_hamming(adjacency) else ratio ** head_count(power.inputs)
     matrix, groups, (x, other) = neighbourhood(channel, adjacency, rule, pair)
     y = position(output, labels_of(channel.outputs), "an output")
     attained, largest = Number(matrix.rows[x][y], matrix.rows[other][y]), largest_ratio(matrix, groups)
@@ -82,23 +91,18 @@ def check_epsilon(claim: Any, evidence: Any, reader: Reader) -> str:
     _, description, adjacency, ratio, _ = fields(claim, "kind channel adjacency ratio", "n")
     channel = build(description, reader)
     require_value(epsilon_ratio(channel, adjacency, evidence), read_ratio(ratio, reader), "E5", "e^ε")
-    return f"{channel.text} has epsilon = log({brief(ratio)}) under the adjacency {brief(adjacency)}"
+    return f"{channel.text} has epsilon = log({brief(ratio)}) under {adjacency_text(channel.inputs, adjacency)}"
 
 
 def check_delta(claim: Any, evidence: Any, reader: Reader) -> str:
     _, description, adjacency, ratio_text, delta = fields(claim, "kind channel adjacency ratio delta")
     channel, ratio = build(description, reader), reader.number(ratio_text)
-    statement = f"{channel.text} has delta = {brief(delta)} at epsilon = log({ratio_text})"
     require(not ratio < Number(1), "D1", "ε is negative")
-    rule, (_, pair, event) = (
-        tag(evidence, "rule", ("rows", "multisets", "person")),
-        fields(evidence, "rule secrets event"),
-    )
-    subject, relation = channel, adjacency
+    subject, relation, rule = channel, adjacency, tag(evidence, "rule", ("rows", "multisets", "person"))
+    _, pair, event = fields(evidence, "rule secrets event")
     if rule == "person":
-        require(isinstance(channel, Power) and channel.known is None, "P1", "this needs a bare power")
-        one_of(adjacency, ("hamming",), "the adjacency")
-        subject, relation, rule = one_person(channel)[1], "all", "rows"
+        require(is_hamming(adjacency), "D4", "one person's δ is everyone's only under the adjacency hamming")
+        subject, relation, rule = bare_power(channel), "all", "rows"
     matrix, groups, (x, other) = neighbourhood(subject, relation, rule, pair)
 
     def excess(first: int, second: int) -> list[Any]:
@@ -111,4 +115,5 @@ def check_delta(claim: Any, evidence: Any, reader: Reader) -> str:
     outputs = label_list(event) if any_items(event) else []
     require(set(outputs) <= set(parts), "F3", "the event holds something that is no output")
     require(sum(parts[y] for y in outputs) == largest, "D3", "the pair and the event do not attain δ")
-    return f"{statement} under the adjacency {brief(adjacency)}"
+    statement = f"{channel.text} has delta = {brief(delta)} at epsilon = log({ratio_text})"
+    return f"{statement} under {adjacency_text(channel.inputs, adjacency)}"

@@ -1,4 +1,4 @@
-"""Queries, and the rows of a query after a power. Why they are right: proofs/pipelines.md."""
+"""Queries, and the rows of a query after a power. Why they are right: proofs/rules/pipelines.md."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -6,8 +6,8 @@ from math import gcd
 from typing import Any, TypeAlias
 
 from exactqif.checker.channels import Channel, Power, Table, passed_on
-from exactqif.checker.errors import require, require_within
-from exactqif.checker.matrices import Matrix, name_of, require_room
+from exactqif.checker.errors import require, require_room, require_within
+from exactqif.checker.matrices import Matrix, name_of
 from exactqif.checker.polynomials import Ring, bit_size, divided
 from exactqif.checker.spaces import Space, fixed, head_count, members, multisets
 
@@ -45,11 +45,12 @@ def possible_totals(weights: set[int], people: int) -> Sequence[int]:
     """Every sum of one weight for each person, ascending."""
     low, step = min(weights), gcd(*(weight - min(weights) for weight in weights)) or 1
     span = (max(weights) - low) // step
-    if span > people ** min(len(weights) - 2, 9):
+    if span * people > people ** min(len(weights) - 1, 10):
         return sorted({sum(map(int.__mul__, weights, counts)) for counts in multisets(len(weights), people)})
     require_within("cells", span * people)
     if span < len(weights):
         return range(low * people, max(weights) * people + 1, step)
+    require_within("bits", span * people * people * len(weights))
     reached = 1  # bit i is set if the i-th step above the least total can be reached
     for _ in range(people):
         earlier, reached = reached, 0
@@ -106,7 +107,7 @@ class Tally(Query):
     def __init__(self, text: str, source: Channel, weights: dict[str, int] | None) -> None:
         self.text, self.source, self.given, self.inputs = text, source, weights, source.inputs
         self.alphabet = list(dict.fromkeys(value for values, _ in source.outputs for value in values))
-        require(weights is None or set(self.alphabet) <= set(weights), "C5", "a reported value has no weight")
+        require(weights is None or set(self.alphabet) <= set(weights), "C8", "a reported value has no weight")
 
     @cached_property
     def people(self) -> int:
@@ -114,6 +115,7 @@ class Tally(Query):
 
     @cached_property
     def weights(self) -> dict[str, int]:
+        require_room(len(self.alphabet), 0 if self.given else len(self.alphabet) * bit_size(self.people))
         return self.given or {value: (self.people + 1) ** i for i, value in enumerate(reversed(self.alphabet))}
 
     def totals(self, space: Space) -> list[int]:
@@ -162,11 +164,8 @@ class Survey(Tally):
 
     def rows_at(self, datasets: Sequence[Sequence[int]]) -> Matrix:
         """A dataset is given by how many people have each value."""
-        bottom, degrees, series = (
-            self.source.person.matrix.bottom,
-            self.totals(self.source.outputs),
-            self.person_series(),
-        )
+        bottom, series = self.source.person.matrix.bottom, self.person_series()
+        degrees = self.totals(self.source.outputs)
         require_room(len(datasets) * len(degrees), self.people * bit_size(bottom))
         return Matrix([product_coefficients(zip(series, counts), degrees) for counts in datasets], bottom**self.people)
 

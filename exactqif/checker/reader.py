@@ -1,4 +1,4 @@
-"""Reads the numbers of a certificate, within the claim's range of eps and n."""
+"""Reads the numbers of a certificate, within the claim's range of eps and n. See proofs/rules/numbers.md."""
 
 import json
 import re
@@ -8,9 +8,9 @@ from typing import Any
 
 from exactqif.checker.errors import require, require_within
 from exactqif.checker.matrices import Matrix, Number, matrix_of, require_unit_rows
-from exactqif.checker.polynomials import Constants, Polynomial, Ring
-from exactqif.checker.ranges import Cut, Lemma, proved_lemma, sign_on_range
-from exactqif.checker.shapes import any_items, fields, items, one_of, shown, whole
+from exactqif.checker.polynomials import Constants, Polynomial, Ring, variable
+from exactqif.checker.ranges import Lemma, proved_lemma, sign_on_range
+from exactqif.checker.shapes import any_items, fields, items
 
 RATIONAL = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
 SMALL = "[1-9][0-9]{0,59}"
@@ -50,10 +50,6 @@ class Reader:
     people: int | None = None  # the value of n, or None where it ranges from least_people upward
     least_people: int | None = None  # None where the claim has no n
 
-    def variable(self, place: int, degree: int = 1) -> Number:
-        degrees = tuple(degree * (i == place) for i in range(2 + len(self.constants)))
-        return Number(Polynomial([(degrees, 1)], self.constants))
-
     def factor(self, text: str) -> Number:
         if text.isascii() and text.isdigit():
             return Number(integer(text))
@@ -61,11 +57,11 @@ class Reader:
             base, top, bottom = int(constant[1]) if constant[1] else None, int(constant[2]), int(constant[3] or 1)
             require_within("exponent", top // bottom)
             place = [each for each, _ in self.constants].index(base)
-            return self.variable(2 + place, self.constants[place][1] // bottom * top)
+            return Number(variable(2 + place, self.constants, self.constants[place][1] // bottom * top))
         free = FREE_POWER.fullmatch(text)
         top_text, symbol, bottom_text = free.groups("1") if free else ("1", "", "1")
         degree, remainder = divmod(int(top_text) * self.root, int(bottom_text))
-        require(symbol in self.symbols and not remainder, "N1", f"{shown(text)} is no factor of a number in this claim")
+        require(symbol in self.symbols and not remainder, "N1", "{} is no factor of a number in this claim", text)
         return self.symbols[symbol] ** degree
 
     def sum(self, text: str) -> Number:
@@ -83,12 +79,12 @@ class Reader:
             return Number(integer(rational[1]), integer(rational[2] or "1"))
         parts = re.split(r"/(?![0-9]+\))", text) if type(text) is str else []
         is_quotient = len(parts) == 2 and bool(NUMERATOR.fullmatch(parts[0]) and DENOMINATOR.fullmatch(parts[1]))
-        require(len(parts) == 1 or is_quotient, "N1", f"{shown(text)} is not a number")
+        require(len(parts) == 1 or is_quotient, "N1", "{} is not a number", text)
         if not is_quotient:
             return self.sum(parts[0])
         top, bottom = (self.sum(part[1:-1] if part[0] == "(" else part) for part in parts)
         positive = bottom.top != 0 and self.sign(bottom.top) >= (0 if poles else 1)
-        require(positive, "N2", f"the denominator of {shown(text)} is not shown to be positive")
+        require(positive, "N2", "the denominator of {} is not shown to be positive", text)
         return Number(top.top * bottom.bottom, top.bottom * bottom.top)
 
     def sign(self, value: Ring) -> int:
@@ -112,18 +108,11 @@ class Reader:
         require_unit_rows(matrix, condition, what)
         return matrix
 
-    def cut(self, value: Any) -> Cut | None:
-        if value is None:
-            return None
-        name, top, bottom, below, above = items(value, 5)
-        place = "vu".index(one_of(name, ("v", "u"), "the variable of a cut"))
-        return Cut(place, whole(top, 1), whole(bottom, 1), self.cut(below), self.cut(above))
-
     def with_lemmas(self, values: Any) -> "Reader":
         lemmas = []
         for value in any_items(values):
             is_square = type(value) is dict and "square" in value
             text, *cuts = fields(value, "square" if is_square else "polynomial cuts")
             polynomial = Polynomial([], self.constants) + self.number(text).top
-            lemmas.append(Lemma(polynomial**2, False) if is_square else proved_lemma(polynomial, self.cut(cuts[0])))
+            lemmas.append((polynomial**2, 0) if is_square else proved_lemma(polynomial, cuts[0]))
         return replace(self, lemmas=lemmas)

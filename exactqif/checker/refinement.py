@@ -1,4 +1,4 @@
-"""The plain rules for A ⊑ B, on two matrices with the same rows. Why they suffice: proofs/refinement.md."""
+"""The plain rules for A ⊑ B, on two matrices with the same rows. Why they suffice: proofs/rules/refinement.md."""
 
 from typing import Any
 

@@ -1,12 +1,12 @@
-"""The secrets or outputs of a channel, and how two such lists are matched."""
+"""The secrets or outputs of a channel, and how two such lists are matched. See proofs/rules/channels.md."""
 
 import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise, product
 from math import comb, prod
 
-from exactqif.checker.errors import require, require_within
-from exactqif.checker.shapes import label_list, shown
+from exactqif.checker.errors import require, require_room, require_within
+from exactqif.checker.shapes import label_list
 
 # Runs of people: the values that each can have, and how many such people there are, or None for the free n.
 Space = list[tuple[list[str], int | None]]
@@ -23,7 +23,10 @@ def head_count(space: Space) -> int:
 
 def members(space: Space) -> list[tuple[str, ...]]:
     """Every dataset, with the first person varying slowest."""
-    require_within("cells", head_count(space) + prod(len(values) ** min(fixed(people), 99) for values, people in space))
+    longest = sum(fixed(people) * max(map(len, values)) for values, people in space)
+    require_room(
+        prod(len(values) ** min(fixed(people), 99) for values, people in space), 8 * longest + 64 * head_count(space)
+    )
     return list(product(*(values for values, people in space for _ in range(fixed(people)))))
 
 
@@ -42,8 +45,14 @@ def matching(first: Space, second: Space) -> list[int]:
         places = {label: place for place, label in enumerate(theirs)}
         return [places[label] for label in mine]
     unnamed = any(re.fullmatch("[-0-9,()]+", "".join(labels)) for labels in (mine, theirs))
-    require(unnamed and len(mine) == len(theirs), "C4", f"the labels {shown(mine)} do not match {shown(theirs)}")
+    require(unnamed and len(mine) == len(theirs), "C4", "the labels {} do not match {}", mine, theirs)
     return list(range(len(mine)))
+
+
+def how_matched(first: Space, second: Space, what: str = "secrets") -> str:
+    """What a statement must add, so that nobody takes a match by position for one by label."""
+    by_label = first == second or set(labels_of(first)) == set(labels_of(second))
+    return "" if by_label else f" ({what} matched by position)"
 
 
 def multisets(kinds: int, people: int) -> Iterator[list[int]]:

@@ -1,4 +1,4 @@
-"""Vulnerabilities, losses, capacity and the anomaly. Why the conditions suffice: proofs/utility.md."""
+"""Vulnerabilities, losses, capacity and the anomaly. Why the conditions suffice: proofs/rules/utility.md."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,16 +7,16 @@ from itertools import accumulate
 from operator import mul
 from typing import Any
 
-from exactqif.checker.channels import Channel, Power
+from exactqif.checker.channels import Channel
 from exactqif.checker.descriptions import brief, build
 from exactqif.checker.errors import require
-from exactqif.checker.joints import Joint, joint_by_multisets, joint_by_rows, joint_by_series, read_prior
-from exactqif.checker.lifting import one_person, require_same_secrets
+from exactqif.checker.joints import joint_by_multisets, joint_by_rows, joint_by_series, read_prior
+from exactqif.checker.lifting import bare_power, require_same_secrets
 from exactqif.checker.matrices import Number, matrix_of, require_value
 from exactqif.checker.polynomials import Ring
-from exactqif.checker.privacy import epsilon_ratio, read_ratio
+from exactqif.checker.privacy import adjacency_text, epsilon_ratio, read_ratio
 from exactqif.checker.reader import Reader
-from exactqif.checker.shapes import fields, flag, items, label_list, one_of, position, shown
+from exactqif.checker.shapes import fields, flag, items, label_list, one_of, position
 from exactqif.checker.spaces import head_count, labels_of
 
 # The expected gain or loss on one column of the joint, for a given guess, or with None for the best one.
@@ -25,7 +25,7 @@ Score = Callable[[Sequence["Ring"], "str | None"], Number]
 
 def numeric(label: str) -> Number:
     is_number = re.fullmatch(r"-?[0-9]{1,100}(\.[0-9]{1,100}|/[1-9][0-9]{0,99})?", label)
-    require(bool(is_number), "U3", f"this loss needs numbers, but a label is {shown(label)}")
+    require(bool(is_number), "U3", "this loss needs numbers, but a label is {}", label)
     return Number(*Fraction(label).as_integer_ratio())
 
 
@@ -56,7 +56,7 @@ def distance_score(name: str, truths: list[str]) -> Score:
 def table_score(measure: Any, is_gain: bool, truths: list[str], reader: Reader) -> Score:
     actions, columns, rows = fields(measure, "actions values rows")
     table = reader.matrix(rows, len(label_list(actions)), len(label_list(columns)))
-    table = table.transposed().picked(position(truth, columns, "a column's label") for truth in truths).transposed()
+    table = table.with_columns(position(truth, columns, "a column's label") for truth in truths)
 
     def score(column: Sequence[Ring], guess: str | None) -> Number:
         allowed = table.rows if guess is None else [table.rows[position(guess, actions, "an action")]]
@@ -68,7 +68,7 @@ def table_score(measure: Any, is_gain: bool, truths: list[str], reader: Reader) 
 def named_score(name: str, truths: list[str]) -> Score:
     def score(column: Sequence[Ring], guess: str | None) -> Number:
         if name == "guessing":
-            require(guess is None, "U3", "guessing entropy has no reported guess")
+            require(guess is None, "U8", "guessing entropy has no reported guess")
             return Number(sum(tries * p for tries, p in enumerate(sorted(column, reverse=True), start=1)))
         right = max(column) if guess is None else sum(p for p, truth in zip(column, truths) if truth == guess)
         return Number(right if name == "bayes" else sum(column) - right)
@@ -78,9 +78,8 @@ def named_score(name: str, truths: list[str]) -> Score:
 
 def analyst_values(channel: Channel, analyst: Any, evidence: Any, reader: Reader) -> tuple[Number, Number]:
     """The prior value, which is always that of the best guess, and the posterior value."""
-    row, each_person, sense, measure, target, guess, case = fields(
-        analyst, "prior each_person sense measure target guess case"
-    )
+    keys = "prior each_person sense measure target guess case"
+    row, each_person, sense, measure, target, guess, case = fields(analyst, keys)
     is_gain = one_of(sense, ("gain", "loss"), "the sense") == "gain"
     of_query = one_of(target, ("secret", "query"), "the target") == "query"
     is_best = one_of(guess, ("best", "reported"), "the guess") == "best"
@@ -93,13 +92,12 @@ def analyst_values(channel: Channel, analyst: Any, evidence: Any, reader: Reader
     fits = {"rows": True, "series": of_query, "multisets": whole_secret, "person": whole_secret}
     require(fits[rule] and (each_person or rule == "rows"), "U4", f"the rule {rule} does not apply to this analyst")
     if rule == "person":
-        require(isinstance(channel, Power) and channel.known is None, "P1", "this needs a bare power")
-        one = analyst_values(one_person(channel)[1], {**analyst, "each_person": False}, {"rule": "rows"}, reader)
+        one = analyst_values(bare_power(channel), {**analyst, "each_person": False}, {"rule": "rows"}, reader)
         return one[0] ** head_count(channel.inputs), one[1] ** head_count(channel.inputs)
-    shortcuts: dict[str, Callable[..., Joint]] = {"series": joint_by_series, "multisets": joint_by_multisets}
-    truths, joint = (
-        shortcuts[rule](channel, prior) if rule in shortcuts else joint_by_rows(channel, prior, each_person, of_query)
-    )
+    if rule == "rows":
+        truths, joint = joint_by_rows(channel, prior, each_person, of_query)
+    else:
+        truths, joint = (joint_by_series if rule == "series" else joint_by_multisets)(channel, prior)
     score = table_score(measure, is_gain, truths, reader) if type(measure) is dict else named_score(measure, truths)
     seen = [(y, column) for y, column in zip(labels_of(channel.outputs), joint.columns()) if max(column) > 0]
     scores = [score(column, None if is_best else y) for y, column in seen]
@@ -136,9 +134,8 @@ def check_capacity(claim: Any, evidence: Any, reader: Reader) -> str:
 
 
 def check_anomaly(claim: Any, evidence: Any, reader: Reader) -> str:
-    _, first, second, adjacency, analyst, stated_ratios, stated_values, holds = fields(
-        claim, "kind a b adjacency analyst ratios values holds"
-    )
+    keys = "kind a b adjacency analyst ratios values holds"
+    _, first, second, adjacency, analyst, stated_ratios, stated_values, holds = fields(claim, keys)
     a, b = build(first, reader), build(second, reader)
     require_same_secrets(a, b)
     ratios, values = [], []
@@ -152,6 +149,6 @@ def check_anomaly(claim: Any, evidence: Any, reader: Reader) -> str:
     require(flag(holds) == (ratios[0] < ratios[1] and more_useful), "A3", "these values give the other verdict")
     return (
         f"A = {a.text} is {'' if holds else 'not '}both more private and more useful than B = {b.text}: e^epsilon is "
-        f"{' against '.join(map(brief, stated_ratios))} under the adjacency {brief(adjacency)}, and the "
+        f"{' against '.join(map(brief, stated_ratios))} under {adjacency_text(a.inputs, adjacency)}, and the "
         f"{analyst_text(analyst)} is {' against '.join(map(brief, stated_values))}"
     )
