@@ -3,6 +3,7 @@
 import ctypes
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import threading
@@ -17,6 +18,7 @@ from exactqif.cli import terminal
 from exactqif.cli.status import BAD_INPUT, FAILS, HOLDS, NO_VERDICT, worst
 from exactqif.errors import BadInput, InputNote
 from exactqif.formats.claims.reports import report_format
+from exactqif.formats.reading.source import file_bytes
 from exactqif.formats.writing import write_atomically
 from exactqif.model.labels import listed
 
@@ -27,8 +29,8 @@ _PR_SET_PDEATHSIG = 1
 
 def prove(options: Namespace) -> int:
     format = None if options.report is None else report_format(options.report)
-    if format and not os.path.isdir(os.path.dirname(options.report) or os.curdir):
-        raise BadInput(f"cannot write {options.report}: its folder does not exist; choose another path")
+    if format:
+        _require_safe_to_write(options.report, options.claims)
     with _workers(options.jobs) as executor:
         modes = {"verify": options.verify, "fresh": options.fresh}
         proceedings = exactqif.prove(options.claims, certificates=options.certificates, executor=executor, **modes)
@@ -36,12 +38,24 @@ def prove(options: Namespace) -> int:
         terminal.show_json(proceedings.to_dict())
     else:
         terminal.show(proceedings.report())
+    for certificate in (each for claim in proceedings.claims for each in claim.certificates if each.replaces):
+        terminal.note(f"note: replaced a certificate, since {certificate.replaces}")
     if proceedings.unused:
         terminal.note(f"note: no claim of this file uses {listed(proceedings.unused)} in {proceedings.folder}")
     if format:
         write_atomically(options.report, proceedings.report(format))
         terminal.note(f"wrote the report {options.report}")
     return worst(_STATUSES[claim.outcome] for claim in proceedings.claims)
+
+
+def _require_safe_to_write(report: str, claims: str) -> None:
+    """Known before the work, not after it. A claim may read its expected table from a .tex or .md file."""
+    if not os.path.isdir(os.path.dirname(report) or os.curdir):
+        raise BadInput(f"cannot write {report}: its folder does not exist; choose another path")
+    if os.path.isfile(report) and os.path.isfile(claims):
+        mention = rb"""["'/\\]""" + re.escape(os.fsencode(os.path.basename(report))) + rb"""\\?["']"""
+        if os.path.samefile(report, claims) or re.search(mention, file_bytes(claims)):
+            raise BadInput(f"{report} is also an input, and would be overwritten; give --report another name")
 
 
 @contextmanager

@@ -68,6 +68,8 @@ def _syntax_cure(text: str, message: str) -> str:
     line = text.split("\n")[int(place[1]) - 1] if place else ""
     if re.search("[“”‘’\u00a0]", line):
         return "Replace the curly quotes and non-breaking spaces on that line with plain ones"
+    if line.strip() and not re.search(r'[=\[\]"]', line):
+        return "Remove that line, or make it a comment with a # in front"
     if "\\" in line:
         return "Put text that has a backslash in single quotes"
     if "overwrite" in message or "twice" in message:

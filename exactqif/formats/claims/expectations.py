@@ -1,5 +1,6 @@
 """Compares an answer with what a claim expects, and says where they differ."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -67,7 +68,8 @@ class Expectation:
                 yield from self._number(place, written, answer)
 
     def _value(self, text: str) -> Any:
-        value = self.names.inputs(text).evaluate(text)
+        is_no_number = text in ("nan", "true", "false") or re.fullmatch(r"-?[0-9]+,[0-9]+", text)
+        value = None if is_no_number else self.names.inputs(text).evaluate(text)
         if not isinstance(value, fmpq | Real | Epsilon):
             raise BadInput(f'{text[:60]!r} is not one number; write one such as 0.25, "1/3" or "ln(2)"')
         return value
@@ -78,7 +80,7 @@ class Expectation:
         if digits and self.is_printed:
             if not digits.show(answer):
                 yield f"{place}: printed {text}, but it is {true_text(answer, text)}"
-        elif digits and not text[-1].isdigit() and text.endswith(("...", "…", "%")):
+        elif digits and text.endswith(("...", "…", "%")):
             raise BadInput(f"{text[:60]} is not exact; put it under printed")
         elif not is_exactly(answer, self._value(text)):
             is_rounded = digits and digits.places > 0 and not _is_formula(answer) and digits.show(answer)
@@ -89,7 +91,7 @@ class Expectation:
         if not isinstance(items := _as_list(written), list):
             raise BadInput("this is a list; write it in square brackets")
         if len(items) != len(answers):
-            yield f"{place}: expected {len(items)} items, but there are {len(answers)}: {_listing(answers)}"
+            yield f"{place}: expected a list of length {len(items)}, but it is {_listing(answers)}"
             return
         for index, (item, answer) in enumerate(zip(items, answers), start=1):
             yield from self.mismatches(f"{place}, item {index}", item, answer)

@@ -29,10 +29,11 @@ _FIELD_WORDS = {"a": "channel A", "b": "channel B", "kind": "kind of question", 
 
 @dataclass(frozen=True)
 class Certificate:
-    """A checked certificate. `fresh_text` is its content, if it was not among the stored ones."""
+    """A checked certificate. A fresh one has its content, and `replaces` says what was wrong with the stored one."""
 
     file: str
     statement: str
+    replaces: str | None = None
     fresh_text: str | None = field(default=None, repr=False)
 
 
@@ -44,6 +45,7 @@ class Judgement:
     place: str
     source: str
     note: str
+    question: str
     outcome: Outcome
     reasons: tuple[str, ...] = ()
     expected: tuple[str, ...] = ()
@@ -56,13 +58,18 @@ class Judgement:
     def report(self) -> str:
         heading = f"{self.outcome}: {self.name}" + ("" if self else f" ({self.place})")
         lines = [*self.reasons, *([f"recomputed, not certified: {self.recomputed}"] if self.recomputed else [])]
-        if self.outcome == "false" and len(self.certificates) == 1 and len(self.certificates[0].statement) < 400:
-            lines.append(f"certified: {self.certificates[0].statement}")
+        if self.outcome == "false" and self.question in QUESTIONS:
+            # It spells out the defaults, which are often the cause.
+            lines += [f"certified: {each.statement}" for each in self.certificates if len(each.statement) < 400]
         return "\n".join(map(printable, [heading, *(f"    {line}" for line in lines)]))
 
 
 class _Unfit(Exception):
     """The certificate establishes nothing about this question."""
+
+
+def _judgement(claim: Claim, outcome: Outcome, reasons: list[str]) -> Judgement:
+    return Judgement(claim.name, claim.place, claim.source, claim.note, claim.question, outcome, tuple(reasons))
 
 
 def unjudged(claim: Claim, error: BaseException) -> Judgement:
@@ -77,7 +84,7 @@ def unjudged(claim: Claim, error: BaseException) -> Judgement:
         reason = "a worker was stopped before this claim was judged; run again, with fewer jobs if memory is short"
     elif not isinstance(error, NoVerdict):
         reason = f"internal fault, please report it: {error!a:.500}"
-    return Judgement(claim.name, claim.place, claim.source, claim.note, outcome, (reason,))
+    return _judgement(claim, outcome, [reason])
 
 
 def judge(claim: Claim, stored: Mapping[str, bytes], may_search: bool) -> Judgement:
@@ -109,12 +116,13 @@ def _certified(
         if stored is None:
             raise _Unfit(f"there is no certificate {file}; run prove without --verify to write it")
         return _accepted(Certificate(file, ""), stored, subjects)
-    except (_Unfit, NoVerdict, TooLarge):
+    except (_Unfit, NoVerdict, TooLarge) as error:
         if not may_search:
             raise
+        replaces = None if stored is None else str(error)
     text = certificate_text(QUESTIONS[question].answer(arguments).certificate) + "\n"
     try:
-        return _accepted(Certificate(file, "", text), text.encode(), subjects)
+        return _accepted(Certificate(file, "", replaces, text), text.encode(), subjects)
     except _Unfit as error:
         raise InternalFault(f"internal fault, please report it: the answer is withheld, since {error}") from None
 
@@ -152,5 +160,4 @@ def _compared(claim: Claim, answers: Mapping[str, Any]) -> Judgement:
         raise undecided
     if further := len(mismatches[_MOST_MISMATCHES_SHOWN:]):
         mismatches[_MOST_MISMATCHES_SHOWN:] = [f"and {further:,} more"]
-    outcome: Outcome = "false" if mismatches else "passed"
-    return Judgement(claim.name, claim.place, claim.source, claim.note, outcome, tuple(mismatches), tuple(expected))
+    return replace(_judgement(claim, "false" if mismatches else "passed", mismatches), expected=tuple(expected))

@@ -58,6 +58,7 @@ class Proceedings:
                 "name": claim.name,
                 "source": claim.source,
                 "place": claim.place,
+                "question": claim.question,
                 "outcome": claim.outcome,
                 "reasons": list(claim.reasons),
                 "recomputed": claim.recomputed,
