@@ -1,0 +1,26 @@
+"""Claims files and their certificates outlive releases: the frozen ones must pass unchanged."""
+
+import tomllib
+from pathlib import Path
+
+from exactqif import claims_test, prove
+
+VERSION_1 = Path(__file__).parent / "claims" / "version-1.toml"
+
+test_with_its_certificate = claims_test("claims/version-1.toml", verify=True)
+
+
+def test_without_certificates(tmp_path):
+    result = prove(VERSION_1, certificates=tmp_path)
+    assert [claim.report() for claim in result.claims if not claim] == []
+
+
+def test_the_frozen_files_use_every_key():
+    from exactqif.formats.claims.kinds import KINDS
+
+    used = {question: set() for question in KINDS}
+    for path in VERSION_1.parent.glob("*.toml"):
+        for claim in tomllib.loads(path.read_text("utf-8"))["claim"]:
+            used[claim["question"]] |= {*claim, *claim.get("expect", ()), *claim.get("printed", ())}
+    for question, kind in KINDS.items():
+        assert {*kind.answers, *(each.name for each in kind.question.parameters)} <= used[question]
