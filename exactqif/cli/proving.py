@@ -10,8 +10,9 @@ import threading
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import exactqif
 from exactqif.cli import terminal
@@ -58,6 +59,21 @@ def _require_safe_to_write(report: str, claims: str) -> None:
             raise BadInput(f"{report} is also an input, and would be overwritten; give --report another name")
 
 
+def _hold_interrupts(hold: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK, {signal.SIGINT})
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, *arguments: Any, **keywords: Any) -> "Future[Any]":
+        # A worker that starts here inherits the hold, so Ctrl-C cannot end its imports with a traceback.
+        _hold_interrupts(True)
+        try:
+            return super().submit(*arguments, **keywords)
+        finally:
+            _hold_interrupts(False)
+
+
 @contextmanager
 def _workers(jobs: int) -> Iterator[Executor | None]:
     if jobs == 1:
@@ -66,12 +82,13 @@ def _workers(jobs: int) -> Iterator[Executor | None]:
     # Python's tracker frees the pool's locks if we are killed, and need not complain of it.
     os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
     # A forked worker would inherit the locks of the progress display and of the solver's threads.
-    with ProcessPoolExecutor(min(jobs, _MOST_WORKERS), multiprocessing.get_context("spawn"), _start_worker) as pool:
+    with _Pool(min(jobs, _MOST_WORKERS), multiprocessing.get_context("spawn"), _start_worker) as pool:
         yield pool
 
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _hold_interrupts(False)
     if sys.platform == "linux":
         # The kernel can end a worker even inside a native call, where the thread below gets no turn.
         with suppress(OSError, AttributeError):
