@@ -19,14 +19,13 @@ def float_guide(a: fmpq_mat, b: fmpq_mat) -> Iterator[Proposal]:
     """The proposals of the interior-point search, unless the problem is small."""
     if a.ncols() * b.ncols() <= SMALL:
         return
-    import numpy as np
-
     from exactqif.analysis.factoring.floating.search import propose
+    from exactqif.analysis.factoring.floating.settings import guide_settings
 
     proposals = propose(a, b)
     while True:
         # Set for each step alone, so that the caller's own numpy settings hold while this generator waits.
-        with np.errstate(all="raise", under="ignore"):
+        with guide_settings():
             proposal = next(proposals, None)
         if proposal is None:
             return

@@ -5,6 +5,7 @@ import sys
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pytest
 from flint import fmpq, fmpq_mat
 
@@ -13,6 +14,7 @@ from exactqif.analysis.factoring import Separation, Witness, engine, factor, gui
 from exactqif.analysis.factoring.dependence import PRIME
 from exactqif.analysis.factoring.floating import search
 from exactqif.analysis.factoring.floating.interior import Refutation, Solution
+from exactqif.analysis.factoring.floating.settings import thread_controls
 from exactqif.analysis.factoring.linear_program import refinement_program
 from exactqif.errors import BadInput, InternalFault, NoVerdict
 from tests.benchmarks.problems import distribution_of_sum, geometric, krr, problem, ternary_sum
@@ -246,6 +248,13 @@ def test_a_margin_of_one_in_a_googol():
 def test_the_same_question_gets_the_same_evidence(name):
     a, b = map(to_flint, build(name)[:2])
     assert factor(a, b) == factor(a, b)
+
+
+def test_the_guide_leaves_numpy_as_it_found_it(guide_alone):
+    get_threads, _ = thread_controls()
+    before = get_threads(), np.geterr()
+    assert refines(*build("wide-4-8")[:2])
+    assert (get_threads(), np.geterr()) == before
 
 
 def test_the_work_limit_gives_no_verdict(monkeypatch):
