@@ -1,6 +1,5 @@
 """Size and work limits. The environment variable EXACTQIF_MAX_<NAME> changes one."""
 
-import math
 import os
 
 from exactqif.errors import BadInput, NoVerdict, TooLarge
@@ -42,7 +41,7 @@ def require_work(name: str, amount: int, subject: str) -> None:
 
 
 def _past_limit(name: str, amount: int, subject: str) -> str:
-    shown = f"{amount:,}" if amount < 10**18 else f"about 10^{int(math.log10(amount))}"
+    shown = f"{amount:,}" if amount < 10**18 else "10^18 or more"
     return (
         f"{subject} is too large ({name}: {shown}; the limit is {limit(name):,}). "
         f"To raise the limit, use --limit {name}=N or set {variable(name)}"

@@ -114,8 +114,8 @@ def _other_subject(document: dict[str, Any], about: Sequence[object] | None) -> 
         try:
             if equality["a"] != equality["b"]:
                 checker.check_document(document | {"claim": equality, "evidence": evidence})
-        except checker.Rejected as error:
-            return f"it is valid, but about another {key.upper() if len(key) == 1 else key} ({error.reason})"
+        except (checker.Rejected, checker.Oversized):
+            return f"it is valid, but its {key.upper() if len(key) == 1 else key} is not shown to be the one given"
     return (
         None
         if _pair_up_alike(claim, keys, channels)

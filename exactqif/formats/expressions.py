@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from flint import fmpq
-
 import exactqif
 from exactqif.errors import BadInput
 from exactqif.formats import files, reading
@@ -15,8 +13,9 @@ from exactqif.model.adjacency import ADJACENCY_NAMES
 from exactqif.model.cascade import Known
 from exactqif.model.channel import Channel, as_channel
 from exactqif.model.epsilon import Epsilon, finite_ratio
-from exactqif.model.real import Real
+from exactqif.model.rounding import distributions
 from exactqif.model.scalars import FUNCTIONS, NAMES, Evaluator
+from exactqif.model.tabular import unpack_vector
 
 CHANNEL_FUNCTIONS = (
     "Channel krr geometric identity deterministic over_truncated_geometric symmetric_unary optimized_unary "
@@ -34,8 +33,6 @@ class _ChannelEvaluator(Evaluator):
             return super().apply(symbol, left, right)
         if isinstance(left, str) or isinstance(right, str):
             raise BadInput('a file name needs load here, as in load("a.csv") @ krr(3, ln(2))')
-        if isinstance(left, fmpq | Real | Epsilon) or isinstance(right, fmpq | Real | Epsilon):
-            raise BadInput("@ joins channels, not numbers")
         return (left if isinstance(left, Known) else as_channel(left)) @ right
 
 
@@ -81,8 +78,6 @@ class Inputs:
             if self.options.transpose and all(isinstance(row, list) and len(row) == len(rows[0]) for row in rows):
                 rows = list(zip(*rows))
             return Channel(rows, normalize=self.options.normalize, rationalize=self.options.rationalize)
-        if isinstance(value, fmpq | Real | Epsilon):
-            raise BadInput(f"{text[:60]!r} is a number, but a channel is wanted: a file, or such as krr(3, ln(2))")
         return as_channel(value)
 
     def secrets(self, text: str) -> object:
@@ -110,8 +105,11 @@ class Inputs:
             return None
         if self.is_file(text):
             return reading.read_prior(self.path(text), self.options)
-        is_listed = re.match(r"\s*[-+.(0-9]", text)
-        return self.evaluate(f"[{text}]" if is_listed else text, files.load_matrix)
+        value = self.evaluate(f"[{text}]" if re.match(r"\s*[-+.(0-9]", text) else text, files.load_matrix)
+        if not isinstance(value, list):
+            return value
+        rules = {"rationalize": self.options.rationalize, "normalize": self.options.normalize}
+        return distributions(unpack_vector(value), "the prior", **rules)[0]
 
     def epsilon(self, text: str) -> Epsilon:
         return Epsilon(finite_ratio(self.evaluate(text)))

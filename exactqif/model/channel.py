@@ -4,10 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+from flint import fmpq
+
 from exactqif.errors import BadInput
 from exactqif.limits import limit, require_size
 from exactqif.model.algebra import Rows
 from exactqif.model.axis import Axis, Origin, Values, alignment, plain_alignment
+from exactqif.model.epsilon import Epsilon
 from exactqif.model.labels import label_list
 from exactqif.model.matrix import Matrix
 from exactqif.model.public import PublicNumber
@@ -211,6 +214,8 @@ def as_channel(value: object) -> Channel:
         return value
     if isinstance(value, str):
         raise BadInput(f"{value[:60]!r} is text, not a channel; read an expression with parse() or a file with load()")
+    if isinstance(value, int | fmpq | Real | Epsilon):
+        raise BadInput(f"{str(value)[:60]} is a number, but a channel is wanted, such as krr(3, ln(2))")
     if hasattr(value, "_misplaced"):
         raise BadInput(value._misplaced)
     return Channel(value)

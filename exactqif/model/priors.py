@@ -1,5 +1,6 @@
 """Priors, and counts of people, which serve as a prior or as the people who are known."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -101,7 +102,13 @@ def _weights(prior: object) -> tuple[Sequence[Number] | None, tuple[str, ...] | 
     if isinstance(prior, str):
         prior = prior.split(",")
     cells = unpack(prior) if isinstance(prior, Matrix) and prior.shape[0] == 1 else unpack_vector(prior)
-    weights = distributions(cells, "the prior")[0]
+    try:
+        weights = distributions(cells, "the prior")[0]
+    except BadInput as error:
+        # A question has no keyword that rescales its prior.
+        raise type(error)(
+            re.sub(r"in Python, \w+=True", "in Python, write fractions or counts(...)", str(error))
+        ) from None
     if any(map(is_free, weights)):
         raise BadInput("a prior cannot depend on eps")
     named = cells.column_labels is not None or isinstance(prior, Mapping)

@@ -68,7 +68,8 @@ class _Parser:
 
     def error(self, wanted: str) -> BadInput:
         found = "the end" if self.kind == "end" else repr(self.text[:30])
-        return located(self.source, self.position, f"expected {wanted} but found {found}")
+        hint = '; a file name goes in quotes, as in load("a.csv")' if self.text == "." else ""
+        return located(self.source, self.position, f"expected {wanted} but found {found}{hint}")
 
     def expression(self, level: int = 0) -> Node:
         if level == len(_OPERATORS_BY_PRECEDENCE):

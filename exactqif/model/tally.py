@@ -139,7 +139,7 @@ class Tally(Channel):
         subject = f"{self._expression()}, on {rows:,} rows of {self.results.size_text} columns,"
         require_size("cells", cells, subject)
         # A polynomial's coefficients grow with the people, and so does their number.
-        growth = denominator.bit_length() if isinstance(denominator, fmpz) else 64 * people
+        growth = denominator.bit_length() if isinstance(denominator, fmpz) else 8 * people
         require_size("bits", cells * people * growth, subject)
 
     @cached_property

@@ -1,0 +1,85 @@
+"""The examples in the manual and in docstrings run, and print what they say."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import exactqif
+from exactqif import limits
+from exactqif.cli.arguments import parser
+from exactqif.cli.entry import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "proofs").rglob("*.md")])
+BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.DOTALL | re.MULTILINE)
+WITH_EXAMPLES = [page for page in PAGES if re.search(r"^```(console|pycon)", page.read_text("utf-8"), re.MULTILINE)]
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def output_of(command, capsys):
+    program, *arguments = shlex.split(command)
+    if program == "python":
+        return subprocess.run([sys.executable, *arguments], capture_output=True, text=True).stdout
+    assert program == "exactqif"
+    main(arguments)
+    captured = capsys.readouterr()
+    return captured.err + captured.out
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=name)
+def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "proofs", tmp_path / "proofs")
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    for language, title, text in BLOCK.findall(page.read_text("utf-8")):
+        if title:
+            Path(title).write_text(text, "utf-8")
+        elif language == "pycon":
+            test, report = doctest.DocTestParser().get_doctest(text, namespace, name(page), None, 0), []
+            outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
+                test, out=report.append, clear_globs=False
+            )
+            assert outcome.attempted and not outcome.failed, "".join(report)
+            namespace = test.globs
+        elif language == "console":
+            for step in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+                command, _, expected = step.partition("\n")
+                output = output_of(command, capsys)
+                assert "internal fault" not in output
+                assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), f"{command}\n{output}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_a_pages_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", BLOCK.sub("", page.read_text("utf-8")))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_docstrings_examples_run():
+    names = [each.name for each in pkgutil.walk_packages(exactqif.__path__, "exactqif.")]
+    outcomes = [doctest.testmod(importlib.import_module(each)) for each in names]
+    assert sum(outcome.attempted for outcome in outcomes) > 20
+    assert not any(outcome.failed for outcome in outcomes)
+
+
+def test_the_manual_names_every_function_command_and_limit():
+    def words(page):
+        return set(
+            re.findall(r"[\w-]+", " ".join(re.findall("`([^`\n]+)`", (ROOT / "docs" / page).read_text("utf-8"))))
+        )
+
+    assert set(exactqif.__all__) - words("python.md") == set()
+    assert set(parser()._subparsers._group_actions[0].choices) - words("commands.md") == set()
+    page = (ROOT / "docs" / "limits.md").read_text("utf-8")
+    assert all(f"| `{limit}` | {value:,} |" in page for limit, value in limits.DEFAULTS.items())
