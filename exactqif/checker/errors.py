@@ -46,7 +46,7 @@ def require_within(name: str, amount: int) -> None:
 
 
 def require_room(cells: int, bits_each: int) -> None:
-    """Called before a table is computed. A computed number may have three times the digits of a written one."""
+    """Called before a table is computed. A computed number may have ten bits for each digit of a written one."""
     require_within("cells", cells)
     require_within("digits", bits_each // 10)
     require_within("bits", cells * bits_each)
