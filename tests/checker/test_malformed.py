@@ -1,0 +1,192 @@
+"""Malformed and absurd files get one of the checker's own errors, and never another exception or a hang."""
+
+import json
+import sys
+
+import pytest
+
+from exactqif.checker import CheckError, Oversized, Rejected, Undecided, check_bytes, check_document
+from tests.checker.bad_certificates import ALL_EPS, BLUNT, SHARP, counted, equality
+from tests.checker.builders import (
+    FROZEN,
+    VALID,
+    capacity,
+    changed,
+    delta,
+    histogram,
+    identity,
+    kron,
+    krr,
+    matrix,
+    places,
+    power,
+    refinement,
+    total,
+    with_value,
+    witness,
+)
+
+CONTENT = (FROZEN / "refinement-witness.json").read_bytes()
+ONE = matrix("1")
+
+
+def test_a_file_cut_short_anywhere_is_rejected():
+    for length in range(len(CONTENT.rstrip())):
+        with pytest.raises(Rejected, match="F1"):
+            check_bytes(CONTENT[:length])
+
+
+@pytest.mark.parametrize(
+    ("content", "condition"),
+    [
+        (CONTENT + CONTENT, "F1"),
+        (CONTENT.decode().encode("utf-16"), "F1"),
+        (CONTENT.replace(b'"0"', b'"\xff"', 1), "F1"),
+        (CONTENT.replace(b'"holds": true', b'"holds": true, "h\\u006flds": true'), "F1"),
+        (CONTENT.replace(b'"version": 1', b'"version": ' + b"1" * 5000), "F1"),
+        (CONTENT.replace(b'"version": 1', b'"version": 1.0'), "F2"),
+        (CONTENT.replace(b'"version": 1', b'"version": true'), "F2"),
+        (CONTENT.replace(b'"version": 1', b'"version": NaN'), "F2"),
+        (CONTENT.replace(b'"version": 1', b'"version": 0'), "F2"),
+        (CONTENT.replace(b'"version": 1', b'"version": 1, "note": "trust me"'), "F2"),
+        (b"[]", "F2"),
+        (b"null", "F2"),
+    ],
+    ids=range(12),
+)
+def test_a_malformed_file_is_rejected(content, condition):
+    with pytest.raises(Rejected, match=condition):
+        check_bytes(content)
+
+
+def test_a_later_version_gets_no_verdict():
+    with pytest.raises(Undecided, match="version 2"):
+        check_document({"format": "exactqif-certificate", "version": 2, "anything": "new"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "",
+            " 1",
+            "1 ",
+            "1\n",
+            "+1",
+            "--1",
+            "1.0",
+            "1e0",
+            "1_0",
+            "0x1",
+            "١",
+            "²",
+            "nan",
+            "inf",
+            "1/0",
+            "1/-1",
+            "1 2/3",
+        ),
+        *(
+            "1 + 0/1",
+            "(1) + (0)/1",
+            "(1)",
+            "exp(0)",
+            "exp(-1)",
+            "exp(1/0)",
+            "2^1",
+            "02^(1/2)",
+            "exp(eps)",
+            1,
+            None,
+            ["1"],
+        ),
+    ],
+    ids=ascii,
+)
+def test_a_number_is_never_repaired(text):
+    with pytest.raises(Rejected, match=r"N[12]"):
+        check_document(capacity(ONE, text))
+
+
+@pytest.mark.parametrize("wrong", [None, 1.0, {}, [[]], "\ud800" * 500, 10**4000], ids=lambda each: type(each).__name__)
+def test_no_place_takes_a_value_that_fits_nowhere(wrong):
+    for document in VALID.values():
+        for path, value in places(document):
+            if value != wrong and path[-1:] not in ((1,), (2,), (3,)):
+                changed_document = with_value(document, path, wrong)
+                if isinstance(wrong, str) and isinstance(value, str):
+                    # It may stand for a label, but must never crash a message.
+                    try:
+                        assert check_document(changed_document).isascii()
+                    except Rejected as error:
+                        assert "\ud800" not in str(error)
+                    continue
+                with pytest.raises(CheckError):
+                    check_document(changed_document)
+
+
+def nested(wrap, channel, depth):
+    return nested(wrap, wrap(channel), depth - 1) if depth else channel
+
+
+ABSURD = {
+    "krr": capacity(krr(20_000, 2)),
+    "unary": capacity(krr(200, 2) | {"kind": "optimized_unary"}),
+    "subsets": capacity(krr(20_000, 2) | {"kind": "subset_selection", "size": 10_000}),
+    "long geometric": capacity(krr(1000, "9" * 4000) | {"kind": "geometric"}),
+    "power": capacity(power(SHARP, 10**100)),
+    "power of one value": capacity(power(ONE, 3_000_000)),
+    "power of powers": capacity(nested(lambda each: power(each, 20_000), ONE, 3)),
+    "kron": capacity(kron(*[krr(50, 2)] * 50)),
+    "count": capacity(counted(SHARP, 10**9, known=[["0", 10**9 - 1]])),
+    "count of nobody": capacity(counted(krr("ab", 3), 10**400, known=[["a", 10**400 - 1]])),
+    "count with long entries": capacity(counted(krr("ab", 3), 10**9, known=[["a", 10**9 - 1]])),
+    "sum with gaps": capacity(total(power(identity(3), 10**6, known=[["0", 10**6 - 1]]), 0, 1, 3)),
+    "histogram": capacity(histogram(power(matrix([["1/5000"] * 5000]), 10**1000, known=[["0", 10**1000 - 1]]))),
+    "multisets": changed("delta-multisets", {"claim.channel.source.people": 10**30}),
+    "ratio to the people": changed("epsilon-person-all", {"claim.channel.people": 10**12}),
+    "digits": capacity(ONE, "1" * 300_000),
+    "exponent": capacity(ONE, "exp(1000000000)"),
+    "product of exponents": capacity(ONE, "*".join(["exp(100000)"] * 1000)),
+    "power of a base": capacity(ONE, "9" * 59 + "^(100000)"),
+    "degree": equality(*[krr(2, "exp(100000*eps)")] * 2, eps=ALL_EPS),
+    "root": equality(*[krr(2, "exp(eps)")] * 2, eps={"root": 10**100}),
+    "root at a point": equality(*[krr(2, "exp(eps)")] * 2, eps={"root": 10**100, "at": ["2"]}),
+    "many roots": capacity(ONE, " + ".join(f"{base}^(1/2)" for base in range(2, 200))),
+    "long quotient": capacity(matrix([["1/(exp(100000))"] * 2, [f"1/(exp(1) + {'9' * 4000})"] * 2])),
+}
+
+
+@pytest.mark.parametrize("name", ABSURD)
+def test_an_absurd_size_is_refused_with_the_setting_that_raises_the_limit(name):
+    with pytest.raises(Oversized, match="EXACTQIF_MAX_"):
+        check_bytes(json.dumps(ABSURD[name]).encode())
+
+
+@pytest.mark.parametrize("opening", [b"[", b'{"a":', b'["]",'])
+def test_deep_nesting_is_refused(opening):
+    with pytest.raises(Oversized, match="nesting"):
+        check_bytes(opening * 100_000)
+
+
+def test_the_deepest_nesting_that_is_allowed_fits_the_stack():
+    deep = nested(lambda each: total(each, 0, 1), SHARP, 115)
+    assert "3/2" in check_bytes(json.dumps(capacity(deep, "3/2")).encode())
+
+
+def test_a_root_of_a_huge_index_is_bounded_without_huge_numbers():
+    barely_above_one = f"{10**59 + 1}^(1/{2**150})"
+    assert check_document(delta(krr(2, 1), "all", barely_above_one, "0", "rows", ["0", "1"], []))
+    with pytest.raises(Rejected, match="C3"):
+        check_document(capacity(krr(2, f"1/({barely_above_one})")))
+
+
+def test_numbers_of_ten_thousand_digits_are_read_exactly():
+    """From krr(2) at the ratio r to the ratio 2, the witness keeps with the chance (2r - 1)/(3r - 3)."""
+    ratio, below = "1" + "0" * 9999, "2" + "9" * 9998 + "7"
+    keep, swap = "1" + "9" * 9999 + "/" + below, "9" * 9998 + "8/" + below
+    limit = sys.get_int_max_str_digits()
+    assert check_document(refinement(krr(2, ratio), BLUNT, True, witness([[keep, swap], [swap, keep]])))
+    with pytest.raises(Rejected, match="R2"):
+        check_document(refinement(krr(2, ratio[:-1] + "1"), BLUNT, True, witness([[keep, swap], [swap, keep]])))
+    assert sys.get_int_max_str_digits() == limit

@@ -1,0 +1,91 @@
+"""Certificates that try to get a false or a misleading statement out of the checker."""
+
+import pytest
+
+from exactqif.checker import Undecided, check_document
+from tests.checker.bad_certificates import (
+    ALL_EPS,
+    BLUNT,
+    EVEN,
+    KEEPING,
+    SHARP,
+    equality,
+    left_inverse,
+)
+from tests.checker.builders import (
+    capacity,
+    cascade,
+    count,
+    epsilon,
+    identity,
+    krr,
+    matrix,
+    power,
+    refinement,
+    utility,
+    with_value,
+    witness,
+)
+from tests.checker.naive_claims import is_true
+
+
+def test_a_denominator_that_is_zero_in_disguise_does_not_sharpen_a_channel():
+    """With x = 4^(1/2), the entry x/8 is positive, while the equations only see x = -2 once (x - 2)² is a factor."""
+    square = [(1, "4^(2/2)"), (-4, "4^(1/2)"), (4, "1")]
+
+    def multiple(factor):
+        return " + ".join(f"{coefficient}*{factor}*{root}*exp(2*eps)" for coefficient, root in square)
+
+    same, other = (f"({multiple(factor)})/({multiple(8)})" for factor in (10, "4^(1/2)"))
+    lemmas = {"lemmas": [{"square": "4^(1/2)*exp(eps) - 2*exp(eps)"}]}
+    document = refinement(BLUNT, SHARP, True, witness([[same, other], [other, same]]) | lemmas, eps=ALL_EPS)
+    assert not is_true(document["claim"])
+    with pytest.raises(Undecided):
+        check_document(document)
+
+
+def test_one_in_disguise_does_not_fail_the_left_inverse_test():
+    document = with_value(left_inverse(SHARP, SHARP, KEEPING), ["claim", "outcome"], "left-inverse")
+    document = with_value(document, ["claim", "left_inverse"], [["4^(1/2)/2", "0"], ["0", "1"]])
+    assert not is_true(document["claim"])
+    with pytest.raises(Undecided):
+        check_document(document)
+
+
+def test_two_queries_with_different_true_values_read_differently():
+    before, noise = krr(2, 1), identity(2)
+    after_noise = utility(cascade(before, count(noise, 1)), EVEN, "zero-one", "1/2", "0", target="query")
+    before_noise = utility(count(cascade(before, noise), 1), EVEN, "zero-one", "1/2", "1/2", target="query")
+    assert 'krr(2, ratio=1) @ (identity(2) @ count_query(["1"]))' in check_document(after_noise)
+    assert '(krr(2, ratio=1) @ identity(2)) @ count_query(["1"])' in check_document(before_noise)
+
+
+def test_labels_that_look_like_datasets_do_not_pass_for_them():
+    rows = "9/16 3/16 3/16 1/16; 3/16 9/16 1/16 3/16; 3/16 1/16 9/16 3/16; 1/16 3/16 3/16 9/16"
+    written_out = matrix(rows, ["00", "01", "10", "11"])
+    remark = "there is one person, so all secrets are adjacent"
+    assert remark in check_document(epsilon(written_out, "hamming", "9", "rows", ["00", "11"], "0"))
+    assert remark not in check_document(epsilon(power(SHARP, 2), "hamming", "3", "rows", ["00", "01"], "00"))
+
+
+def test_a_match_by_position_is_stated():
+    """By label these two disagree on the secret 1."""
+    a, b = matrix("1 0; 0 1", "01"), matrix("1 0; 0 1", "12")
+    assert check_document(equality(a, b)).endswith("(secrets matched by position)")
+    assert "(secrets matched by position)" in check_document(refinement(a, b, True, KEEPING))
+    assert check_document(equality(a, matrix("1 0; 0 1", outputs="12"))).endswith("(outputs matched by position)")
+    assert "position" not in check_document(equality(a, matrix("0 1; 1 0", "10")))
+
+
+def test_the_order_of_a_tables_outputs_is_stated():
+    """It decides what a later stage with other labels does."""
+    tables = [{"kind": "table", "source": SHARP, "outputs": list(each), "results": ["a", "b"]} for each in ("ab", "ba")]
+    assert len({check_document(capacity(table, "3/2")) for table in tables}) == 2
+
+
+def test_a_label_cannot_add_a_line_or_a_terminal_command_to_a_statement():
+    label = '\n\x1b[2K"] accepted: \u202e\ud800'
+    statement = check_document(capacity(count(power(matrix("1", [label], [label]), 2, known=[[label, 1]]), label)))
+    assert statement.isascii()
+    assert statement.isprintable()
+    assert '"] accepted' not in statement.replace('\\"', "")
