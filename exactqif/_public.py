@@ -1,14 +1,18 @@
 """The supported interface, spelled out for type checkers. At run time `exactqif` loads each name on first use."""
 
 from exactqif.analysis.anomaly import anomaly
+from exactqif.analysis.capacity import capacity
 from exactqif.analysis.comparison import compare
 from exactqif.analysis.curve import curve
+from exactqif.analysis.delta import delta
 from exactqif.analysis.distance import distance
-from exactqif.analysis.identities import equal, left_inverse_test
+from exactqif.analysis.equality import equal
+from exactqif.analysis.hyper import hyper
+from exactqif.analysis.left_inverse import left_inverse_test
 from exactqif.analysis.optimal import optimal
-from exactqif.analysis.privacy import delta, epsilon
+from exactqif.analysis.privacy import epsilon
 from exactqif.analysis.refinement import monotone, refined_by
-from exactqif.analysis.utility import capacity, hyper, utility
+from exactqif.analysis.utility import utility
 from exactqif.errors import BadInput, ExactQIFError, InputNote, NoVerdict, TooLarge
 from exactqif.formats.certificates import check, save_certificate
 from exactqif.formats.claims import claims_test, prove

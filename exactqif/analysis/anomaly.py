@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exactqif.analysis.privacy import Privacy, epsilon, with_values
+from exactqif.analysis.arguments import with_values
+from exactqif.analysis.privacy import Privacy, epsilon
 from exactqif.analysis.refining.search import same_secrets
 from exactqif.analysis.result import Block, Verdict, value_text
 from exactqif.analysis.utility import Utility, valued

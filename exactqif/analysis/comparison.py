@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import Any
 
-from exactqif.analysis.privacy import Privacy, epsilon, with_values
+from exactqif.analysis.arguments import with_values
+from exactqif.analysis.privacy import Privacy, epsilon
 from exactqif.analysis.refinement import ORDERS, Refinement, refined_by
 from exactqif.analysis.result import Block, Report
 from exactqif.errors import BadInput, InternalFault, NoVerdict

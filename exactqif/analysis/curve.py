@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpq
 
 from exactqif.analysis.anomaly import Anomaly, anomaly_for
-from exactqif.analysis.refinement import as_family
+from exactqif.analysis.arguments import as_family
 from exactqif.analysis.result import Block, Report
 from exactqif.analysis.utility import require_comparable, valued
 from exactqif.analysis.valuing.algebraic import Breakpoint, Piece
@@ -23,10 +23,11 @@ from exactqif.model.display import brief_number
 from exactqif.model.epsilon import Epsilon, stated_ratio
 from exactqif.model.labels import whole_number
 from exactqif.model.mechanisms import Mechanism
+from exactqif.model.notation import digits
 from exactqif.model.products import Power
 from exactqif.model.public import PublicNumber, published
 from exactqif.model.rationals import simplest_between
-from exactqif.model.real import ONE, Number, Real, digits
+from exactqif.model.real import ONE, Number, Real
 from exactqif.model.roots import Root, rational_root
 from exactqif.model.signs import common_root, in_root_variables
 from exactqif.notices import note, progress

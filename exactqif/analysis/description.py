@@ -12,8 +12,9 @@ from exactqif.model.cascade import Cascade
 from exactqif.model.channel import Channel
 from exactqif.model.composition import Combination
 from exactqif.model.mechanisms import HALF_RATIO_MECHANISMS, Mechanism
+from exactqif.model.notation import number_text
 from exactqif.model.products import Kron, Power
-from exactqif.model.real import ZERO, Number, Real, number_text
+from exactqif.model.real import ZERO, Number, Real
 from exactqif.model.tally import Tally
 
 

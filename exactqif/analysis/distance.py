@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactqif import lp
+from exactqif.analysis.arguments import same_secrets_pair, with_values
 from exactqif.analysis.description import OverOneDenominator
-from exactqif.analysis.privacy import with_values
 from exactqif.analysis.programs import optimum
-from exactqif.analysis.refinement import same_secrets_pair
 from exactqif.analysis.refining.gains import vulnerability
 from exactqif.analysis.result import Block, Result, value_text
 from exactqif.errors import InternalFault
 from exactqif.model.algebra import Rows, dot, transposed
 from exactqif.model.channel import Channel, rows_in_order
 from exactqif.model.matrix import Matrix
+from exactqif.model.notation import digits
 from exactqif.model.priors import prior_on, spelled_out
 from exactqif.model.public import PublicNumber, published
-from exactqif.model.real import ONE, ZERO, Number, digits
+from exactqif.model.real import ONE, ZERO, Number
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -6,9 +6,9 @@ from itertools import permutations
 from typing import Any
 
 from exactqif import lp
+from exactqif.analysis.arguments import with_values
 from exactqif.analysis.description import OverOneDenominator
 from exactqif.analysis.privacy import epsilon as epsilon_of
-from exactqif.analysis.privacy import with_values
 from exactqif.analysis.programs import optimum
 from exactqif.analysis.refining.gains import vulnerability
 from exactqif.analysis.result import Block, Verdict, value_text
@@ -22,9 +22,10 @@ from exactqif.model.channel import Channel, from_rows
 from exactqif.model.epsilon import Epsilon, finite_ratio, stated_ratio
 from exactqif.model.matrix import Matrix
 from exactqif.model.mechanisms import identity
+from exactqif.model.notation import digits
 from exactqif.model.priors import spelled_out
 from exactqif.model.public import PublicNumber, published
-from exactqif.model.real import ONE, ZERO, Number, digits
+from exactqif.model.real import ONE, ZERO, Number
 
 
 @dataclass(frozen=True, repr=False, eq=False)

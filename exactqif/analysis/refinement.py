@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from exactqif.analysis.arguments import as_family, same_secrets_pair
 from exactqif.analysis.description import signed_numbers
 from exactqif.analysis.refining.findings import Finding, table_rows, witness_entries
 from exactqif.analysis.refining.ranges import Outcome, over_eps, over_people, values_at
@@ -14,11 +15,12 @@ from exactqif.analysis.refining.wording import evidence_blocks, headline
 from exactqif.analysis.result import Block, Verdict, independently_checked
 from exactqif.errors import BadInput
 from exactqif.model.algebra import is_rational
-from exactqif.model.channel import Channel, as_channel, bound, fits, matched
+from exactqif.model.channel import Channel, bound, fits
 from exactqif.model.epsilon import Epsilon, finite_ratio, stated_ratio
 from exactqif.model.matrix import Matrix
+from exactqif.model.powers import atom_power
 from exactqif.model.public import PublicNumber, published
-from exactqif.model.real import ONE, atom_power
+from exactqif.model.real import ONE
 from exactqif.model.signs import common_root, sign_lemmas
 
 ORDERS = ("average", "max", "privacy")
@@ -150,17 +152,6 @@ class Refinement(Verdict):
             yield f"It fails for every n >= {least} people."
 
 
-def same_secrets_pair(a: object, b: object) -> tuple[Channel, Channel]:
-    first, second = as_channel(a), as_channel(b)
-    if first.has_free_people != second.has_free_people:
-        raise BadInput("only one of A and B has the free symbol n; their secrets must be the same")
-    if first.has_free_people:
-        if first.secret_axis != second.secret_axis:
-            raise BadInput("with n free, the people of A and of B must have the same values, in the same order")
-        return first, second
-    return first, matched(first.secret_axis, second, "the secrets of A", "the secrets of B")
-
-
 def _decided(a: Channel, b: Channel, order: str, *, is_family: bool) -> Refinement:
     search = Search(order, common_root([*a.free_numbers, *b.free_numbers]))
     if not (a.free_numbers or b.free_numbers):
@@ -185,13 +176,6 @@ def refined_by(a: object, b: object, *, order: str = "average") -> Refinement:
 
 def family_at(family: Channel, epsilon: object) -> Channel:
     return bound(family, {"eps": stated_ratio(epsilon)})
-
-
-def as_family(family: object) -> Channel:
-    channel = as_channel(family)
-    if not channel.free_numbers:
-        raise BadInput("this channel does not depend on eps; write eps where ε goes, as in krr(3, eps)")
-    return channel
 
 
 def members_at(family: Channel, at: object) -> tuple[Channel, Channel]:

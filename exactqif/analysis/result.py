@@ -9,7 +9,8 @@ from exactqif.analysis.description import plain
 from exactqif.errors import InternalFault, NoVerdict, TooLarge
 from exactqif.model.display import brief_number, printable, table_html, table_text
 from exactqif.model.matrix import Matrix
-from exactqif.model.real import Number, Real, digits, is_free, number_text
+from exactqif.model.notation import digits, number_text
+from exactqif.model.real import Number, Real, is_free
 
 Block: TypeAlias = str | Matrix
 

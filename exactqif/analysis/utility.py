@@ -1,4 +1,4 @@
-"""Prior and posterior vulnerability or loss, leakage, and the hyper-distribution."""
+"""Prior and posterior vulnerability or loss, and leakage."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,8 +6,9 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from exactqif.analysis.privacy import with_values
-from exactqif.analysis.result import Block, Report, Result, value_text
+from exactqif.analysis.arguments import with_values
+from exactqif.analysis.hyper import Hyper, hyper_of
+from exactqif.analysis.result import Block, Result, value_text
 from exactqif.analysis.valuing.analyst import Analyst, analyst_of
 from exactqif.analysis.valuing.joints import Joint, guesses_whole_secret, joint_by_rows, joint_of
 from exactqif.analysis.valuing.scores import guess_text, scorer_for
@@ -17,59 +18,14 @@ from exactqif.model.algebra import over
 from exactqif.model.axis import Datasets, fixed
 from exactqif.model.channel import Channel, fits
 from exactqif.model.labels import listed
-from exactqif.model.matrix import Matrix
+from exactqif.model.notation import digits
+from exactqif.model.powers import raised
 from exactqif.model.products import Power
 from exactqif.model.public import PublicNumber, published
-from exactqif.model.real import Number, digits, raised
-from exactqif.model.surveys import MOST_CELLS_WRITTEN_OUT, cleared_table
+from exactqif.model.real import Number
+from exactqif.model.surveys import MOST_CELLS_WRITTEN_OUT
 
 _MOST_GUESSES_SHOWN = 12
-
-
-@dataclass(frozen=True, repr=False)
-class Hyper(Report):
-    """The chance of each output that can occur, and in a column of `inners`, the posterior that it leads to."""
-
-    inners: Matrix
-    _outer: tuple[Number, ...]
-
-    @property
-    def outer(self) -> dict[str, PublicNumber]:
-        return dict(zip(self.inners.column_labels, map(published, self._outer)))
-
-    @property
-    def matrix(self) -> Matrix:
-        """The inners under a first row that holds the outer."""
-        title = "P(output)"
-        while title in self.inners.row_labels:
-            title += "'"
-        return Matrix([self._outer, *self.inners.rows], [title, *self.inners.row_labels], self.inners.column_labels)
-
-    def _summary(self) -> dict[str, Any]:
-        inners = self.inners
-        return {
-            "outputs": inners.column_labels,
-            "outer": self._outer,
-            "values": inners.row_labels,
-            "inners": inners.rows,
-        }
-
-    def _blocks(self) -> Iterator[Block]:
-        yield self.matrix
-
-
-def _hyper(joint: Joint, outputs: tuple[str, ...]) -> Hyper:
-    seen = [(y, column, sum(column)) for y, column in zip(outputs, zip(*joint.rows)) if any(column)]
-    inners = Matrix(
-        [[over(entry, mass) for entry in column] for _, column, mass in seen], [y for y, *_ in seen], joint.truths
-    )
-    return Hyper(inners.transposed(), tuple(over(mass, joint.denominator) for *_, mass in seen))
-
-
-def hyper(channel: object, prior: object = None) -> Hyper:
-    """The distribution of posteriors on the secret."""
-    subject = with_values(channel, "a hyper-distribution")
-    return _hyper(joint_by_rows(subject, analyst_of(subject, prior, loss=None, gain="bayes")), subject.outputs)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -116,7 +72,7 @@ class Utility(Result):
     def hyper(self) -> Hyper:
         """The posteriors on what the analyst wants to know: the secret, or the query's true value."""
         build = joint_of if self._rule == "series" else joint_by_rows
-        return _hyper(build(self.channel, self._analyst), self.channel.outputs)
+        return hyper_of(build(self.channel, self._analyst), self.channel.outputs)
 
     def _claim(self) -> dict[str, Any]:
         claim = {"kind": "utility", "channel": self.channel, "analyst": self._analyst.stated()}
@@ -221,34 +177,3 @@ def utility(
     subject = with_values(channel, "utility")
     options: dict[str, Any] = {"guess": guess, "target": target, "case": case, "actions": actions}
     return valued(subject, analyst_of(subject, prior, loss=loss, gain=gain, **options))
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Capacity(Result):
-    """The largest multiplicative leakage, over all priors and non-negative gains."""
-
-    channel: Channel
-    _value: Number
-
-    @property
-    def capacity(self) -> PublicNumber:
-        return published(self._value)
-
-    def _claim(self) -> dict[str, Any]:
-        return {"kind": "capacity", "channel": self.channel, "capacity": self._value}
-
-    def _evidence(self) -> dict[str, Any]:
-        return {"rule": "rows"}
-
-    def _summary(self) -> dict[str, Any]:
-        return {"capacity": self._value, "decimal": digits(self._value)}
-
-    def _blocks(self) -> Iterator[Block]:
-        yield f"The multiplicative Bayes capacity is {value_text(self._value)}."
-
-
-def capacity(channel: object) -> Capacity:
-    """The multiplicative Bayes capacity: the sum of the columns' maxima."""
-    subject = with_values(channel, "capacity")
-    rows, denominator = cleared_table(subject)
-    return Capacity(subject, over(sum(map(max, zip(*rows))), denominator))

@@ -22,6 +22,8 @@ def within(seconds: float, work: Callable[[], int]) -> int:
     ended, alive = os.pipe()
     if (worker := os.fork()) == 0:
         status = NO_VERDICT
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(int(seconds) + 2)  # ends the worker even if its supervisor has been killed
         try:
             status = work()
             sys.stdout.flush()

@@ -8,9 +8,10 @@ from exactqif.model.channel import Channel, from_rows
 from exactqif.model.composition import Combination
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.mechanisms import Mechanism
+from exactqif.model.powers import atom_power
 from exactqif.model.products import Kron, Power
 from exactqif.model.queries import alphabet
-from exactqif.model.real import ONE, Number, atom_power
+from exactqif.model.real import ONE, Number
 from exactqif.model.scalars import FUNCTIONS, NAMES, Evaluator
 from exactqif.model.tally import Tally
 

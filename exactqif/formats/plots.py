@@ -12,8 +12,8 @@ from exactqif.formats.writing import write_atomically
 from exactqif.formats.writing.exports import csv_text
 from exactqif.model.channel import expression
 from exactqif.model.epsilon import ratio_text
+from exactqif.model.notation import number_text
 from exactqif.model.quoting import printable
-from exactqif.model.real import number_text
 from exactqif.model.rounding import exact
 
 # Okabe and Ito's palette, with line styles that survive a print in grey. Vermilion is kept for the stretches.

@@ -9,8 +9,9 @@ from exactqif.model.cascade import chained, stages_of
 from exactqif.model.channel import Channel, bound, fits
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.matrix import Matrix
+from exactqif.model.powers import atom_power
 from exactqif.model.products import Kron
-from exactqif.model.real import ONE, atom_power
+from exactqif.model.real import ONE
 from exactqif.model.surveys import dataset_name, one_person, open_survey
 
 Data = dict[str, Any]

@@ -12,6 +12,7 @@ from flint import fmpq, fmpz
 from exactqif.errors import BadInput
 from exactqif.limits import require_size
 from exactqif.model.decimals import Precision, precision, text_value
+from exactqif.model.epsilon import Epsilon
 from exactqif.model.real import Number, Real
 from exactqif.model.tabular import Cells
 
@@ -40,6 +41,8 @@ def spelled(value: Any) -> "str | Number":
         return _sympy_text(value)
     if value is None:
         return ""
+    if isinstance(value, Epsilon):
+        raise BadInput(f"{value} is a value of ε, not a number; a probability is a function of exp({value})")
     found = repr(value) if isinstance(value, bool | complex) else f"a value of type {type(value).__name__}"
     raise BadInput(f"expected a number but found {found}; write one such as 1, 0.25 or '1/3'")
 

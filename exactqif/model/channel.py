@@ -13,8 +13,9 @@ from exactqif.model.axis import Axis, Origin, Values, alignment, plain_alignment
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.labels import label_list
 from exactqif.model.matrix import Matrix
+from exactqif.model.powers import substituted
 from exactqif.model.public import PublicNumber
-from exactqif.model.real import Number, Real, is_free, substituted
+from exactqif.model.real import Number, Real, is_free
 from exactqif.model.signs import common_root, is_nonnegative
 
 _MOST_CELLS_SHOWN = 10_000

@@ -11,20 +11,10 @@ from flint import arb, ctx, fmpq
 
 from exactqif.errors import BadInput
 from exactqif.model.generators import multiple_text
+from exactqif.model.notation import decimal_text, digits, number_text, to_sympy
+from exactqif.model.powers import as_product, atom_power, raised
 from exactqif.model.public import PublicNumber, published
-from exactqif.model.real import (
-    ONE,
-    Number,
-    Real,
-    as_product,
-    atom_power,
-    decimal_text,
-    digits,
-    is_free,
-    number_text,
-    raised,
-    to_sympy,
-)
+from exactqif.model.real import ONE, Number, Real, is_free
 
 
 @total_ordering

@@ -13,7 +13,8 @@ from exactqif.model.axis import Origin, Values
 from exactqif.model.channel import Channel, from_rows, matched, rows_in_order
 from exactqif.model.epsilon import Epsilon, finite_ratio
 from exactqif.model.labels import label_list, label_text, listed, natural_order, numerals, whole_number
-from exactqif.model.real import ONE, ZERO, Number, Real, raised, substituted
+from exactqif.model.powers import raised, substituted
+from exactqif.model.real import ONE, ZERO, Number, Real
 from exactqif.model.signs import common_root, is_nonnegative
 
 # These are defined by e^(ε/2), and hold it in place of e^ε.

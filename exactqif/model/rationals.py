@@ -4,7 +4,8 @@ from typing import Any
 
 from flint import acb, arb, fmpq, fmpq_poly
 
-from exactqif.model.real import Number, Real, exact_point
+from exactqif.model.notation import exact_point
+from exactqif.model.real import Number, Real
 
 
 def nearby_rational(number: "Number | arb", bits: int) -> fmpq:

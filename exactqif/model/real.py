@@ -12,16 +12,14 @@ from typing import Any, TypeAlias
 from flint import arb, arb_poly, ctx, fmpq, fmpq_mpoly, fmpz
 
 from exactqif.errors import BadInput
-from exactqif.limits import require_size
 from exactqif.model import radicals
-from exactqif.model.generators import FREE_ATOMS, Generator, Generators, rewritten, ring, shared_generators
+from exactqif.model.generators import FREE_ATOMS, Generators, rewritten, ring, shared_generators
 
 Number: TypeAlias = "fmpq | Real"
 Operand: TypeAlias = "int | fmpz | Fraction | fmpq | Real"
 _Pair: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
 
 ZERO, ONE = fmpq(0), fmpq(1)
-_LARGEST_RADICAND = 10**45  # a root is split over the primes of its radicand
 
 
 @total_ordering
@@ -51,6 +49,8 @@ class Real:
         return any(g.atom in FREE_ATOMS for g in self.generators) and not self.atoms.isdisjoint(FREE_ATOMS)
 
     def to_sympy(self) -> Any:
+        from exactqif.model.notation import to_sympy
+
         return to_sympy(self)
 
     def _combine(self, other: object, operation: Callable[[_Pair, _Pair], _Pair]) -> Any:
@@ -122,9 +122,13 @@ class Real:
         return hash(next(bounds for bounds in self.enclosures() if bounds.rel_accuracy_bits() > 100).str(9))
 
     def __float__(self) -> float:
+        from exactqif.model.notation import digits
+
         return float(digits(self, 17))
 
     def __str__(self) -> str:
+        from exactqif.model.notation import number_text
+
         return number_text(self)
 
     __repr__ = __str__
@@ -217,171 +221,3 @@ def total(numbers: Iterable[Number]) -> Number:
     for number in numbers:
         result = result + number
     return result
-
-
-def atom_power(atom: str, exponent: fmpq) -> Number:
-    """A prime, "e", or the exponential of "eps" or "eps2", to a rational power."""
-    require_size("exponent", int(abs(exponent.floor())), "an exponent")
-    if not exponent:
-        return ONE
-    top, bottom = int(exponent.p), int(exponent.q)
-    line = ring(1)
-    if atom.isdigit():
-        root = quotient((Generator(atom, 1, bottom),), line.gen(0) ** (top % bottom), line.constant(1))
-        return root * fmpq(int(atom)) ** (top // bottom)
-    return Real((Generator(atom, abs(top), bottom),), line.gen(0), line.constant(1)) ** (1 if top > 0 else -1)
-
-
-def as_product(number: Number) -> tuple[fmpq, dict[str, fmpq]] | None:
-    """(c, exponents) if the number is c times a product of powers of atoms."""
-    if not isinstance(number, Real):
-        return number, {}
-    if len(number.top) > 1 or len(number.bottom) > 1:
-        return None
-    exponents: dict[str, fmpq] = {}
-    for generator, top, bottom in zip(number.generators, number.top.degrees(), number.bottom.degrees()):
-        exponent = fmpq(generator.top, generator.bottom) * (top - bottom)
-        exponents[generator.atom] = exponents.get(generator.atom, ZERO) + exponent
-    coefficient = number.top.leading_coefficient() / number.bottom.leading_coefficient()
-    return coefficient, {atom: exponent for atom, exponent in exponents.items() if exponent}
-
-
-def raised(base: Number, exponent: fmpq) -> Number:
-    require_size("exponent", int(abs(exponent.floor())), "an exponent")
-    require_size("digits", int(abs(exponent.floor())) * _growth_in_digits(base, exponent), "a power")
-    if exponent.q == 1:
-        return base ** int(exponent.p)
-    product = as_product(base)
-    if product is None or product[0] <= 0:
-        raise BadInput(f"only a positive product of rationals, roots and exponentials has a root; {base} is none")
-    coefficient, exponents = product
-    for part, sign in ((coefficient.p, 1), (coefficient.q, -1)):
-        if part > _LARGEST_RADICAND:
-            raise BadInput("a number under a root, or in a fraction of a logarithm, may have at most 45 digits")
-        for prime, multiplicity in part.factor():
-            exponents[str(prime)] = exponents.get(str(prime), ZERO) + sign * multiplicity
-    result: Number = ONE
-    for atom, own in exponents.items():
-        result = result * atom_power(atom, own * exponent)
-    return result
-
-
-def _growth_in_digits(base: Number, exponent: fmpq) -> int:
-    """Roughly how many digits each further factor adds to a power."""
-    if not isinstance(base, Real):
-        return (base.height_bits() - 1) * 3 // 10
-    terms = base.top.coeffs() + base.bottom.coeffs()
-    spread = int(abs(exponent.floor())) ** (len(terms) - 2) if len(terms) < 12 else 10**18
-    return (spread if abs(exponent) > 1 else 1) * max(term.height_bits() for term in terms) * 3 // 10
-
-
-def substituted(number: Number, values: Mapping[str, Number]) -> Number:
-    """The number with e^eps and e^eps2 set to the given values."""
-    if not isinstance(number, Real) or number.atoms.isdisjoint(values):
-        return number
-    steps = [(generator.atom, fmpq(generator.top, generator.bottom)) for generator in number.generators]
-    point = [raised(values[atom], step) if atom in values else atom_power(atom, step) for atom, step in steps]
-
-    def value(polynomial: fmpq_mpoly) -> Number:
-        terms = []
-        for degrees, coefficient in polynomial.terms():
-            term: Number = coefficient
-            for coordinate, degree in zip(point, degrees):
-                term = term * coordinate ** int(degree)
-            terms.append(term)
-        return total(terms)
-
-    return value(number.top) / value(number.bottom)
-
-
-def whole_parts(number: Real) -> _Pair:
-    """Numerator and denominator with coprime integer coefficients, the denominator positive at the generic point."""
-    content = ZERO
-    for coefficient in number.top.coeffs() + number.bottom.coeffs():
-        content = content.gcd(coefficient)
-    content *= Real(number.generators, number.bottom, number.bottom.context().constant(1)).generic_sign()
-    return number.top / content, number.bottom / content
-
-
-def polynomial_text(polynomial: fmpq_mpoly, generators: Generators) -> str:
-    independent = shared_generators(generators, independent=True)
-    text = ""
-    for degrees, coefficient in rewritten(polynomial, generators, independent).terms():
-        factors = [generator.text(int(degree)) for generator, degree in zip(independent, degrees) if degree]
-        if abs(coefficient) != 1 or not factors:
-            factors.insert(0, str(abs(coefficient)))
-        text += (" - " if coefficient < 0 else " + ") + "*".join(factors)
-    return text[3:] if text.startswith(" + ") else "-" + text[3:]
-
-
-def number_text(number: Number) -> str:
-    """The closed form, as expressions and certificates write it."""
-    if not isinstance(number, Real):
-        return str(number)
-    top, bottom = whole_parts(number)
-    top_text, bottom_text = polynomial_text(top, number.generators), polynomial_text(bottom, number.generators)
-    if bottom.is_one():
-        return top_text
-    return (
-        f"{f'({top_text})' if len(top) > 1 else top_text}/{bottom_text if bottom.is_constant() else f'({bottom_text})'}"
-    )
-
-
-def to_sympy(number: Number) -> Any:
-    import sympy
-
-    if not isinstance(number, Real):
-        return sympy.Rational(int(number.p), int(number.q))
-    values = []
-    for generator in number.generators:
-        step = sympy.Rational(generator.top, generator.bottom)
-        if generator.is_root:
-            values.append(sympy.Integer(int(generator.atom)) ** step)
-        else:
-            values.append(sympy.exp(step * (1 if generator.atom == "e" else sympy.Symbol(generator.atom))))
-    top, bottom = (
-        sympy.Add(*(to_sympy(c) * sympy.Mul(*(v ** int(d) for v, d in zip(values, ds))) for ds, c in part.terms()))
-        for part in whole_parts(number)
-    )
-    return top / bottom
-
-
-def digits(number: Number, significant: int = 12) -> str:
-    """The correctly rounded decimal, for display."""
-    if is_free(number):
-        raise BadInput("a function of eps has no digits; write a value for eps")
-    if isinstance(number, Real):
-        return decimal_text(number.enclosures(), significant)
-    return _rounded_text(number, significant)
-
-
-def decimal_text(enclosures: Iterable[arb], significant: int) -> str:
-    """The correctly rounded digits of an irrational number, from ever narrower bounds on it."""
-    for bounds in enclosures:
-        if bounds.is_finite() and bounds.rel_accuracy_bits() > 3 * significant:
-            middle, radius = exact_point(bounds.mid()), exact_point(bounds.rad())
-            low, high = (_rounded_text(end, significant) for end in (middle - radius, middle + radius))
-            if low == high:
-                return low
-    raise ValueError("the bounds ended")
-
-
-def exact_point(point: arb) -> fmpq:
-    mantissa, exponent = point.man_exp()
-    return fmpq(mantissa) * fmpq(2) ** exponent
-
-
-def _rounded_text(number: fmpq, significant: int) -> str:
-    from decimal import Decimal
-
-    if not number:
-        return "0"
-    magnitude = (number.p.bit_length() - number.q.bit_length()) * 30103 // 100000 - 2
-    while abs(number) >= fmpq(10) ** (magnitude + 1):
-        magnitude += 1
-    places = significant - 1 - magnitude
-    mantissa = (abs(number) * fmpq(10) ** places + fmpq(1, 2)).floor()
-    while mantissa % 10 == 0:
-        mantissa, places = mantissa // 10, places - 1
-    decimal = Decimal(f"{'-' if number < 0 else ''}{mantissa}e{-places}")
-    return f"{decimal:f}" if -7 < magnitude < significant else f"{decimal:e}"

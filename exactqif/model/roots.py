@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from flint import ctx, fmpq, fmpq_mpoly, fmpq_poly
 
+from exactqif.model.notation import exact_point
 from exactqif.model.rationals import complex_roots, simplest_between
-from exactqif.model.real import exact_point
 
 
 @dataclass(frozen=True)

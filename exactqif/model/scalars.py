@@ -9,7 +9,8 @@ from flint import fmpq, fmpz
 from exactqif.errors import BadInput, TooLarge
 from exactqif.limits import require_size
 from exactqif.model.epsilon import Epsilon, eps, finite_ratio, ln
-from exactqif.model.real import ONE, Number, Real, atom_power, raised
+from exactqif.model.powers import atom_power, raised
+from exactqif.model.real import ONE, Number, Real
 from exactqif.model.syntax import Node, PlacedError, located, parse
 
 

@@ -12,8 +12,9 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly, fmpq_poly
 
 from exactqif.model.generators import FREE_ATOMS, Generator, Generators, rewritten, ring, shared_generators
+from exactqif.model.notation import polynomial_text, whole_parts
 from exactqif.model.rationals import complex_roots, nearby_rational, simplest_between
-from exactqif.model.real import Number, Real, polynomial_text, quotient, whole_parts
+from exactqif.model.real import Number, Real, quotient
 
 _MOST_PIECES = 300
 _DEEPEST_CUT = 30

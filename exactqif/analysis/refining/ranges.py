@@ -11,8 +11,9 @@ from exactqif.analysis.refining.findings import Finding
 from exactqif.analysis.refining.search import OpenQuestion, Search
 from exactqif.model.channel import Channel, bound
 from exactqif.model.generators import FREE_ATOMS, ring
+from exactqif.model.powers import atom_power, substituted
 from exactqif.model.rationals import nearby_rational
-from exactqif.model.real import ONE, Number, Real, atom_power, substituted
+from exactqif.model.real import ONE, Number, Real
 from exactqif.model.roots import points_between, roots_from, univariate
 from exactqif.model.signs import in_root_variables
 from exactqif.notices import progress

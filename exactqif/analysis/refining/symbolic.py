@@ -13,8 +13,9 @@ from exactqif.errors import InternalFault, NoVerdict
 from exactqif.model.algebra import Rows, identity_rows, normalised, product, row_reduced, to_flint
 from exactqif.model.composition import proportional_groups
 from exactqif.model.generators import Generator
+from exactqif.model.powers import atom_power, substituted
 from exactqif.model.rationals import nearby_rational, simplest_between
-from exactqif.model.real import ONE, ZERO, Number, Real, atom_power, is_free, substituted, total
+from exactqif.model.real import ONE, ZERO, Number, Real, is_free, total
 from exactqif.model.signs import is_nonnegative
 from exactqif.notices import progress
 

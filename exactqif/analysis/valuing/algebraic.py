@@ -7,7 +7,7 @@ from flint import arb, ctx, fmpq, fmpq_poly
 
 from exactqif.analysis.valuing.envelope import Function
 from exactqif.model.epsilon import Epsilon
-from exactqif.model.real import digits
+from exactqif.model.notation import digits
 from exactqif.model.roots import Root
 
 

@@ -10,7 +10,8 @@ from exactqif.errors import BadInput
 from exactqif.model.algebra import Whole, cleared, cleared_rows, over
 from exactqif.model.labels import listed, numeric_value
 from exactqif.model.matrix import Matrix
-from exactqif.model.real import Number, number_text
+from exactqif.model.notation import number_text
+from exactqif.model.real import Number
 
 Column = Sequence[Whole]
 

@@ -11,7 +11,9 @@ from exactqif.analysis.valuing.algebraic import Breakpoint
 from exactqif.errors import BadInput, NoVerdict
 from exactqif.model.decimals import half_unit, precision, text_value
 from exactqif.model.epsilon import Epsilon, epsilon_digits, finite_ratio
-from exactqif.model.real import ONE, Number, digits, is_free, raised, total
+from exactqif.model.notation import digits
+from exactqif.model.powers import raised
+from exactqif.model.real import ONE, Number, is_free, total
 
 Value: TypeAlias = "Number | Epsilon | Breakpoint"
 

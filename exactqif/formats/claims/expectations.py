@@ -16,7 +16,8 @@ from exactqif.model.channel import Channel
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.labels import label_text, listed, split_dataset
 from exactqif.model.matrix import Matrix
-from exactqif.model.real import Real, number_text
+from exactqif.model.notation import number_text
+from exactqif.model.real import Real
 from exactqif.model.tabular import Cells, unpack
 
 

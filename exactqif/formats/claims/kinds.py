@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq
 
 import exactqif
-from exactqif.analysis.identities import LEFT_INVERSE_OUTCOMES
+from exactqif.analysis.left_inverse import LEFT_INVERSE_OUTCOMES
 from exactqif.analysis.refinement import ORDERS
 from exactqif.errors import BadInput, NoVerdict
 from exactqif.formats.claims.expectations import Choice, FailsFrom, Labels
@@ -16,7 +16,8 @@ from exactqif.formats.descriptions import channel_of, number_of
 from exactqif.formats.questions import ADJACENCY, CURVE, PRIOR, QUESTIONS, Parameter, Question
 from exactqif.model.channel import Channel, from_rows
 from exactqif.model.epsilon import Epsilon
-from exactqif.model.real import ONE, Number, atom_power, total
+from exactqif.model.powers import atom_power
+from exactqif.model.real import ONE, Number, total
 
 Answers = dict[str, Any]
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactqif.analysis.anomaly import anomaly_pair
+from exactqif.analysis.arguments import as_family, same_secrets_pair, with_values
 from exactqif.analysis.description import OverOneDenominator, plain
-from exactqif.analysis.identities import least_squares_inverse, paired_entries, postprocessor_after
+from exactqif.analysis.equality import paired_entries
+from exactqif.analysis.left_inverse import least_squares_inverse, postprocessor_after
 from exactqif.analysis.optimal import loss_table
-from exactqif.analysis.privacy import with_values
-from exactqif.analysis.refinement import as_family, members_at, same_secrets_pair
+from exactqif.analysis.refinement import members_at
 from exactqif.analysis.valuing.analyst import analyst_of, table_of
 from exactqif.model.adjacency import adjacency_on
 from exactqif.model.channel import Channel

@@ -9,8 +9,8 @@ from exactqif.errors import BadInput
 from exactqif.formats.writing.latex import latex_table
 from exactqif.model.display import table_text
 from exactqif.model.matrix import Matrix
+from exactqif.model.notation import number_text
 from exactqif.model.quoting import FORMULA_STARTS, printable, protected, quoted
-from exactqif.model.real import number_text
 
 Format: TypeAlias = Literal["table", "csv", "json", "latex", "markdown"]
 FORMATS: tuple[Format, ...] = get_args(Format)

@@ -7,8 +7,9 @@ from flint import fmpq
 
 from exactqif.formats.writing.latex_symbols import ACCENTS, MATH_SYMBOLS, TEXT_SYMBOLS
 from exactqif.model.matrix import Matrix
+from exactqif.model.notation import number_text
 from exactqif.model.quoting import escaped, protected
-from exactqif.model.real import Number, number_text
+from exactqif.model.real import Number
 from exactqif.model.syntax import Node, parse
 
 _CELLS_PER_LINE = 20  # TeX limits the length of a line
