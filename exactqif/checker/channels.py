@@ -27,7 +27,7 @@ class Channel:
     def matrix(self) -> Matrix:
         raise NotImplementedError
 
-    @property
+    @cached_property
     def stages(self) -> Sequence["Channel"]:
         return [self]
 
@@ -49,25 +49,21 @@ class Table(Channel):
 
 class Cascade(Channel):
     def __init__(self, parts: Sequence[Channel]) -> None:
-        self.parts = [stage for part in parts for stage in part.stages]
+        self.stages = [stage for part in parts for stage in part.stages]
         # Brackets show where a query starts, since that decides what its true value is.
-        later_texts = (f"({part.text})" if hasattr(part, "source") else part.text for part in self.parts[1:])
-        self.text, self.inputs = " @ ".join([self.parts[0].text, *later_texts]), parts[0].inputs
-        for earlier, later in pairwise(self.parts):
+        later_texts = (f"({part.text})" if hasattr(part, "source") else part.text for part in self.stages[1:])
+        self.text, self.inputs = " @ ".join([self.stages[0].text, *later_texts]), parts[0].inputs
+        for earlier, later in pairwise(self.stages):
             if earlier.outputs != later.inputs:
                 matching(earlier.outputs, later.inputs)
 
-    @property
-    def stages(self) -> Sequence[Channel]:
-        return self.parts
-
     @cached_property
     def outputs(self) -> Space:
-        return self.parts[-1].outputs
+        return self.stages[-1].outputs
 
     @cached_property
     def matrix(self) -> Matrix:
-        return passed_on(self.parts[0].matrix, self.parts)
+        return passed_on(self.stages[0].matrix, self.stages)
 
 
 def passed_on(rows: Matrix, stages: Sequence[Channel]) -> Matrix:

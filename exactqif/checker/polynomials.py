@@ -28,10 +28,12 @@ class Polynomial:
         return Polynomial([((0,) * (2 + len(self.constants)), other)], self.constants)
 
     def __add__(self, other: Ring) -> "Polynomial":
-        return Polynomial([*self.terms.items(), *self.lift(other).terms.items()], self.constants)
+        return Polynomial([*self.terms.items(), *self.lift(other).terms.items()], self.constants) if other else self
 
     def __mul__(self, other: Ring) -> "Polynomial":
-        mine, theirs = self.terms.items(), self.lift(other).terms.items()
+        if isinstance(other, int):
+            return self if other == 1 else Polynomial([(i, a * other) for i, a in self.terms.items()], self.constants)
+        mine, theirs = self.terms.items(), other.terms.items()
         if len(mine) * len(theirs) > 1000:
             require_within("cells", len(mine) * len(theirs))
         return Polynomial(((tuple(map(add, i, j)), a * b) for i, a in mine for j, b in theirs), self.constants)

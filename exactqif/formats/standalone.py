@@ -7,6 +7,10 @@ from importlib.resources import files
 import exactqif
 
 _PACKAGE = "exactqif.checker"
+_HEAD = '''"""The certificate checker of exactqif {version}. It needs Python 3.11 or later, and nothing else.
+
+Each section uses only those above it. The section "refinement" has the plain rule, and "claims" has the entry point.
+"""'''
 
 
 def standalone_checker() -> str:
@@ -31,7 +35,7 @@ def standalone_checker() -> str:
             del lines[node.lineno - 1 : node.end_lineno]
         heading, _, body = "\n".join(lines).removeprefix('"""').partition('"""')
         bodies[name] = f"# ---- {name}: " + heading.strip().replace("\n", "\n# ") + "\n\n" + body.strip()
-    head = f'"""The certificate checker of exactqif {exactqif.__version__}. It needs Python 3.11 or later."""'
+    head = _HEAD.format(version=exactqif.__version__)
     listing = "\n".join(f"{start} {', '.join(sorted(names))}" for start, names in sorted(imports.items()))
     return (
         "\n\n\n".join([f"{head}\n\n{listing}", *(bodies[name] for name in TopologicalSorter(needs).static_order())])

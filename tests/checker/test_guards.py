@@ -4,54 +4,10 @@ import json
 import sys
 from collections import defaultdict
 
-from tests.checker.bad_certificates import FALSE_CLAIMS, SENSELESS, WRONG_EVIDENCE, counted, equality
-from tests.checker.builders import (
-    ABSENT,
-    VALID,
-    capacity,
-    cascade,
-    changed,
-    histogram,
-    identity,
-    kron,
-    krr,
-    matrix,
-    places,
-    power,
-    total,
-    utility,
-    with_value,
-)
+from tests.checker.bad_certificates import FALSE_CLAIMS, SENSELESS, WRONG_EVIDENCE
+from tests.checker.builders import ABSENT, VALID, places, with_value
 from tests.checker.instrumented import instrumented
-
-# Larger than the frozen ones, each in one respect. It does not matter whether they are accepted.
-LARGER = [
-    capacity(krr(40, 2)),
-    capacity(power(identity(1), 3000)),
-    capacity(kron(krr(6, 2), krr(6, 2))),
-    capacity({"kind": "parallel", "first": krr(9, 2), "second": krr(9, 2)}),
-    capacity(matrix("1"), "1" * 700),
-    capacity(matrix("1"), "exp(2000)"),
-    capacity(matrix("1"), " + ".join(f"{base}^(1/2)" for base in (2, 3, 5, 7))),
-    capacity(counted(krr(2, 3), 300, known=[["0", 299]])),
-    capacity(total(power(identity(3), 300, known=[["0", 299]]), 0, 1, 3)),
-    capacity(histogram(power(matrix([["1/20"] * 20]), 1))),
-    capacity(
-        total(
-            kron(*[matrix([["1/9"] * 9], outputs=range(9 * i, 9 * i + 9)) for i in (0, 1)]), *(i**3 for i in range(18))
-        )
-    ),
-    equality(*[matrix([["(exp(40) - 1)/(exp(40) - 1)"], ["(exp(1) - 1)/(exp(1) - 1)"]])] * 2),
-    equality(*[matrix([["({0})/({0})".format(" + ".join(f"exp({i})" for i in range(1, 41)))]])] * 2),
-    changed("optimal-fails", {"evidence.multipliers": [[[0, 1], 0, f"1/{10**500 + i}"] for i in (1, 3, 7)]}),
-    capacity(total(power(matrix([["1/30"] * 30] * 2), 2, known=[["0", 1]]), *range(30))),
-    capacity(total(power(matrix([["1/12"] * 12]), 4), *range(11), 10_000)),
-    capacity(total(power(matrix("1 0 0"), 300), 0, 1, 3)),
-    capacity(cascade(total(kron(*[power(krr(2, 2), 30)] * 2), 0, 1), krr(2, 2))),
-    changed("epsilon-person-all", {"claim.channel.people": 500}),
-    changed("utility-series", {"claim.channel": total(power(krr(3, 2), 9), 0, 1, 2)}),
-    utility(counted(identity(2), 30), "1/1000003 1000002/1000003", "bayes", "0", "0", "multisets", each_person=True),
-]
+from tests.checker.large_certificates import LARGER
 
 
 def wrongly_typed():

@@ -5,29 +5,24 @@ import sys
 
 import pytest
 
+import exactqif
 from exactqif.checker import CheckError, Oversized, Rejected, Undecided, check_bytes, check_document
-from tests.checker.bad_certificates import ALL_EPS, BLUNT, SHARP, counted, equality
+from tests.checker.bad_certificates import BLUNT, SHARP
 from tests.checker.builders import (
     FROZEN,
     VALID,
     capacity,
-    changed,
     delta,
-    histogram,
-    identity,
-    kron,
     krr,
-    matrix,
     places,
-    power,
     refinement,
     total,
     with_value,
     witness,
 )
+from tests.checker.large_certificates import ABSURD, ONE, nested
 
 CONTENT = (FROZEN / "refinement-witness.json").read_bytes()
-ONE = matrix("1")
 
 
 def test_a_file_cut_short_anywhere_is_rejected():
@@ -125,38 +120,6 @@ def test_no_place_takes_a_value_that_fits_nowhere(wrong):
                     check_document(changed_document)
 
 
-def nested(wrap, channel, depth):
-    return nested(wrap, wrap(channel), depth - 1) if depth else channel
-
-
-ABSURD = {
-    "krr": capacity(krr(20_000, 2)),
-    "unary": capacity(krr(200, 2) | {"kind": "optimized_unary"}),
-    "subsets": capacity(krr(20_000, 2) | {"kind": "subset_selection", "size": 10_000}),
-    "long geometric": capacity(krr(1000, "9" * 4000) | {"kind": "geometric"}),
-    "power": capacity(power(SHARP, 10**100)),
-    "power of one value": capacity(power(ONE, 3_000_000)),
-    "power of powers": capacity(nested(lambda each: power(each, 20_000), ONE, 3)),
-    "kron": capacity(kron(*[krr(50, 2)] * 50)),
-    "count": capacity(counted(SHARP, 10**9, known=[["0", 10**9 - 1]])),
-    "count of nobody": capacity(counted(krr("ab", 3), 10**400, known=[["a", 10**400 - 1]])),
-    "count with long entries": capacity(counted(krr("ab", 3), 10**9, known=[["a", 10**9 - 1]])),
-    "sum with gaps": capacity(total(power(identity(3), 10**6, known=[["0", 10**6 - 1]]), 0, 1, 3)),
-    "histogram": capacity(histogram(power(matrix([["1/5000"] * 5000]), 10**1000, known=[["0", 10**1000 - 1]]))),
-    "multisets": changed("delta-multisets", {"claim.channel.source.people": 10**30}),
-    "ratio to the people": changed("epsilon-person-all", {"claim.channel.people": 10**12}),
-    "digits": capacity(ONE, "1" * 300_000),
-    "exponent": capacity(ONE, "exp(1000000000)"),
-    "product of exponents": capacity(ONE, "*".join(["exp(100000)"] * 1000)),
-    "power of a base": capacity(ONE, "9" * 59 + "^(100000)"),
-    "degree": equality(*[krr(2, "exp(100000*eps)")] * 2, eps=ALL_EPS),
-    "root": equality(*[krr(2, "exp(eps)")] * 2, eps={"root": 10**100}),
-    "root at a point": equality(*[krr(2, "exp(eps)")] * 2, eps={"root": 10**100, "at": ["2"]}),
-    "many roots": capacity(ONE, " + ".join(f"{base}^(1/2)" for base in range(2, 200))),
-    "long quotient": capacity(matrix([["1/(exp(100000))"] * 2, [f"1/(exp(1) + {'9' * 4000})"] * 2])),
-}
-
-
 @pytest.mark.parametrize("name", ABSURD)
 def test_an_absurd_size_is_refused_with_the_setting_that_raises_the_limit(name):
     with pytest.raises(Oversized, match="EXACTQIF_MAX_"):
@@ -190,3 +153,10 @@ def test_numbers_of_ten_thousand_digits_are_read_exactly():
     with pytest.raises(Rejected, match="R2"):
         check_document(refinement(krr(2, ratio[:-1] + "1"), BLUNT, True, witness([[keep, swap], [swap, keep]])))
     assert sys.get_int_max_str_digits() == limit
+
+
+def test_numbers_of_ten_thousand_digits_survive_a_file(tmp_path):
+    a, b = exactqif.parse("krr(2, ln(3))"), exactqif.parse("krr(2, ln(3 + 1/10^10000))")
+    exactqif.save_certificate(exactqif.refined_by(a, b), tmp_path / "close.json")
+    result = exactqif.check(tmp_path / "close.json", expect="fails", about=(a, b))
+    assert result.document["claim"]["b"]["ratio"] == "3" + "0" * 9999 + "1/1" + "0" * 10000
