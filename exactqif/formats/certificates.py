@@ -107,6 +107,8 @@ def _other_subject(document: dict[str, Any], about: Sequence[object] | None) -> 
     lemmas = {"lemmas": sign_lemmas(numbers, scope["eps"]["root"])} if scope else {}
     if plain(channels) == [claim[key] for key in keys]:
         return None
+    if claim.get("adjacency") == "hamming" or claim.get("analyst", {}).get("target") == "query":
+        return "it is valid, but about a pipeline written another way, whose people or query may differ"
     # Entries may be written another way, so the checker compares them. The two sides must also pair up alike.
     for key, channel in zip(keys, channels):
         equality = {"kind": "equality", "a": claim[key], "b": plain(channel), "holds": True, **scope}

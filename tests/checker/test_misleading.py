@@ -2,6 +2,7 @@
 
 import pytest
 
+import exactqif
 from exactqif.checker import Undecided, check_document
 from tests.checker.bad_certificates import (
     ALL_EPS,
@@ -89,3 +90,18 @@ def test_a_label_cannot_add_a_line_or_a_terminal_command_to_a_statement():
     assert statement.isascii()
     assert statement.isprintable()
     assert '"] accepted' not in statement.replace('\\"', "")
+
+
+def test_an_equal_matrix_with_other_people_or_another_query_is_not_the_same_subject():
+    two_people = exactqif.parse("power(krr(2, ln(3)), 2)")
+    one_person = matrix([list(map(str, row)) for row in two_people.rows], two_people.inputs, two_people.outputs)
+    late_query = cascade(SHARP, count(identity(2), 1))
+    for document, subject in [
+        (epsilon(one_person, "hamming", "9", "rows", ["00", "11"], "00"), two_people),
+        (
+            utility(late_query, EVEN, "zero-one", "1/2", "0", target="query"),
+            exactqif.parse("krr(2, ln(3)) @ count_query(1)"),
+        ),
+    ]:
+        assert exactqif.check(document)
+        assert "written another way" in exactqif.check(document, about=[subject]).reason
