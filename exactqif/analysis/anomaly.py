@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exactqif.analysis.arguments import with_values
+from exactqif.analysis.arguments import same_secrets_pair, with_values
 from exactqif.analysis.privacy import Privacy, epsilon
 from exactqif.analysis.refining.search import same_secrets
 from exactqif.analysis.result import Block, Verdict, value_text
 from exactqif.analysis.utility import Utility, valued
 from exactqif.analysis.valuing.analyst import Analyst, analyst_of, first_query
 from exactqif.errors import BadInput
-from exactqif.model.channel import Channel, from_rows, matched, rows_in_order
+from exactqif.model.cascade import stages_of
+from exactqif.model.channel import Channel, as_channel, from_rows, rows_in_order
 from exactqif.model.epsilon import ratio_text
 
 
@@ -63,18 +64,37 @@ class Anomaly(Verdict):
 
 def anomaly_for(a: Channel, b: Channel, analyst: Analyst, adjacency: object) -> Anomaly:
     first = epsilon(a, adjacency)
-    return Anomaly((first, epsilon(b, adjacency or first.adjacency)), (valued(a, analyst), valued(b, analyst)))
+    second = epsilon(b, first._relation.pairs or first.adjacency)
+    return Anomaly((first, second), (valued(a, analyst), valued(b, analyst)))
 
 
 def anomaly_pair(a: object, b: object) -> tuple[Channel, Channel]:
     """A and B with their secrets in one order, since one prior serves both."""
-    first, second = with_values(a, "anomaly"), with_values(b, "anomaly")
-    if not same_secrets(first.secret_axis, second.secret_axis):
-        if first._parts() or second._parts():
-            raise BadInput("A and B must have the same secrets, in the same order")
-        second = matched(first.secret_axis, second, "the secrets of A", "the secrets of B")
-        second = from_rows(rows_in_order(first.secret_axis, second), first.secret_axis, second.output_axis)
-    return first, second
+    first, second = same_secrets_pair(with_values(a, "anomaly"), with_values(b, "anomaly"))
+    if same_secrets(first.secret_axis, second.secret_axis):
+        return first, second
+    if first._parts() or second._parts():
+        raise BadInput("for pipelines, A and B must list the same values in the same order; give both the same labels")
+    return first, from_rows(rows_in_order(first.secret_axis, second), first.secret_axis, second.output_axis)
+
+
+def require_one_quantity(a: object, b: object, analyst: Analyst) -> None:
+    """Two losses can be compared only if they are about the same thing."""
+    first, second = as_channel(a), as_channel(b)
+    is_relabelled = first.secret_axis != second.secret_axis and set(first.inputs) != set(second.inputs)
+    if analyst.guess == "reported" and is_relabelled:
+        raise BadInput("to take reported values as they stand, A and B must have the same labels")
+    if analyst.target == "query" and _truth(first) != _truth(second):
+        raise BadInput("A and B must have the same query and pre-processor, or else the target must be the secret")
+
+
+def _truth(channel: Channel) -> object:
+    if (found := first_query(channel)) is None:
+        return None
+    index, query = found
+    weights = {} if query.power is None or query.power.known is not None else query.true_weights()
+    values = [weights[value] for value in query.power.person.inputs] if query.power and weights else query.true_values()
+    return stages_of(channel)[:index], values
 
 
 def anomaly(
@@ -91,6 +111,5 @@ def anomaly(
     """Whether A has the smaller ε and also the smaller loss, or the larger gain. The options are those of `utility`."""
     first, second = anomaly_pair(a, b)
     analyst = analyst_of(first, prior, loss=loss, gain=gain, guess=guess, target=target)
-    if analyst.target == "query" and first_query(second) is None:
-        raise BadInput("A has a query but B has none; give both one, or set the target to secret")
+    require_one_quantity(a, b, analyst)
     return anomaly_for(first, second, analyst, adjacency)

@@ -1,7 +1,8 @@
 """What a question requires of the channels that it is given."""
 
 from exactqif.errors import BadInput
-from exactqif.model.channel import Channel, as_channel, matched
+from exactqif.model.cascade import with_secrets_like
+from exactqif.model.channel import Channel, as_channel
 
 
 def with_values(channel: object, question: str) -> Channel:
@@ -16,11 +17,7 @@ def same_secrets_pair(a: object, b: object) -> tuple[Channel, Channel]:
     first, second = as_channel(a), as_channel(b)
     if first.has_free_people != second.has_free_people:
         raise BadInput("only one of A and B has the free symbol n; their secrets must be the same")
-    if first.has_free_people:
-        if first.secret_axis != second.secret_axis:
-            raise BadInput("with n free, the people of A and of B must have the same values, in the same order")
-        return first, second
-    return first, matched(first.secret_axis, second, "the secrets of A", "the secrets of B")
+    return first, with_secrets_like(first.secret_axis, second, "the secrets of A", "the secrets of B")
 
 
 def as_family(family: object) -> Channel:

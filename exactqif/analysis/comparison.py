@@ -10,6 +10,7 @@ from exactqif.analysis.privacy import Privacy, epsilon
 from exactqif.analysis.refinement import ORDERS, Refinement, refined_by
 from exactqif.analysis.result import Block, Report
 from exactqif.errors import BadInput, InternalFault, NoVerdict
+from exactqif.model.axis import Datasets
 from exactqif.model.channel import expression
 from exactqif.model.epsilon import epsilon_digits
 
@@ -65,6 +66,10 @@ def compare(*channels: object, adjacency: object = None) -> Comparison:
     named = {chr(ord("A") + index): with_values(channel, "compare") for index, channel in enumerate(channels)}
     if any(channel.has_free_people for channel in named.values()):
         raise BadInput("compare needs a number of people; for every n, use refine")
+    if isinstance(adjacency, Iterator):
+        adjacency = list(adjacency)
+    elif adjacency is None and not all(isinstance(channel.secret_axis, Datasets) for channel in named.values()):
+        adjacency = "all"  # values of ε can be compared only under one adjacency
     refinements = {}
     for order in ORDERS:
         for first, second in permutations(named, 2):

@@ -224,6 +224,7 @@ def curve(
         raise BadInput("a curve needs a number of people, but n is free here; write a number in its place")
     analyst = analyst_of(subject, prior, loss=loss, gain=gain, guess=guess, target=target)
     root = common_root(subject.free_numbers)
+    adjacency = list(adjacency) if isinstance(adjacency, Iterator) else adjacency
     if grid is None:
         try:
             return _exact(subject, analyst, adjacency, root)

@@ -9,8 +9,8 @@ from exactqif.analysis.description import signed_numbers
 from exactqif.analysis.refining.ranges import values_at
 from exactqif.analysis.result import Block, Verdict
 from exactqif.model.algebra import Rows
-from exactqif.model.axis import alignment, plain_alignment
 from exactqif.model.channel import Channel, from_rows, rows_in_order
+from exactqif.model.matching import alignment, plain_alignment
 from exactqif.model.powers import substituted
 from exactqif.model.real import ONE
 from exactqif.model.signs import common_root, sign_lemmas

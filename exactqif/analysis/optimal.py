@@ -115,10 +115,12 @@ def optimal(
     >>> bool(optimal(geometric(4, ln(2)), ln(2), loss="absolute", adjacency="line"))
     True
     """
-    candidate = with_values(secrets, "optimal") if isinstance(secrets, Channel) else None
+    is_matrix = isinstance(secrets, list) and bool(secrets) and isinstance(secrets[0], list)
+    is_channel = is_matrix or isinstance(secrets, Channel) or getattr(secrets, "ndim", 1) == 2
+    candidate = with_values(secrets, "optimal") if is_channel else None
     model, ratio = identity(secrets) if candidate is None else candidate, stated_ratio(epsilon)
     axis, relation = model.secret_axis, adjacency_on(model.secret_axis, adjacency)
-    if candidate is not None and (own := epsilon_of(candidate, adjacency)) > Epsilon(ratio):
+    if candidate is not None and (own := epsilon_of(candidate, relation.pairs or relation.name)) > Epsilon(ratio):
         raise BadInput(f"the candidate has ε = {own} under the adjacency {relation.name}, so it is not private enough")
     analyst = analyst_of(model, prior, loss=loss, gain=None, target="secret")
     if isinstance(axis, Datasets) and analyst.measure in ("absolute", "squared"):

@@ -26,7 +26,7 @@ from exactqif.model.signs import common_root, sign_lemmas
 ORDERS = ("average", "max", "privacy")
 
 # A pipeline of at most this many cells also gets its evidence over the rows and columns as given.
-_MOST_CELLS_SPELLED_OUT = 1500
+_MOST_CELLS_SPELLED_OUT, _MOST_IRRATIONAL_CELLS_SPELLED_OUT = 1500, 200
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,10 +65,11 @@ class Refinement(Verdict):
     @cached_property
     def _shown(self) -> Finding:
         found, a, b = self._outcome.finding, self.a, self.b
-        if not found.is_direct and fits(a, _MOST_CELLS_SPELLED_OUT) and fits(b, _MOST_CELLS_SPELLED_OUT):  # noqa: SIM102
-            if is_rational(a.rows) and is_rational(b.rows):
-                with suppress(OpenQuestion):
-                    return Search(self.order).written_out(a, b)
+        if found.is_direct or self._has_free_eps() or not all(fits(each, _MOST_CELLS_SPELLED_OUT) for each in (a, b)):
+            return found
+        if all(is_rational(each.rows) or fits(each, _MOST_IRRATIONAL_CELLS_SPELLED_OUT) for each in (a, b)):
+            with suppress(OpenQuestion):
+                return Search(self.order).written_out(a, b)
         return found
 
     @property

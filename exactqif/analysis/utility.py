@@ -15,7 +15,7 @@ from exactqif.analysis.valuing.scores import guess_text, scorer_for
 from exactqif.errors import BadInput
 from exactqif.limits import require_size
 from exactqif.model.algebra import over
-from exactqif.model.axis import Datasets, fixed
+from exactqif.model.axis import Datasets, Origin, fixed
 from exactqif.model.channel import Channel, fits
 from exactqif.model.labels import listed
 from exactqif.model.notation import digits
@@ -114,6 +114,14 @@ def require_comparable(channel: Channel, analyst: Analyst, joint: Joint) -> None
     of_datasets = analyst.target == "secret" and isinstance(channel.secret_axis, Datasets)
     if of_datasets and analyst.measure in ("absolute", "squared") and len(channel.secret_axis.members()[0]) > 1:
         raise BadInput(f"the {analyst.measure} loss needs numbers, but the secrets are datasets; add a count or a sum")
+    reports = channel.output_axis
+    if analyst.guess == "reported" and isinstance(analyst.measure, str):
+        is_unlabelled = reports.origin == Origin.POSITION and not set(joint.truths) <= set(reports.labels)
+        if is_unlabelled or (analyst.measure in ("absolute", "squared") and len(reports.members()[0]) > 1):
+            raise BadInput(
+                f"the outputs {listed(reports.labels)} cannot be taken as guesses at {listed(joint.truths)}; "
+                "label the outputs with the values that they report, or use the best guess"
+            )
     names_values = analyst.guess == "reported" and analyst.measure in ("bayes", "zero-one")
     if names_values and set(joint.truths).isdisjoint(channel.outputs):
         raise BadInput(

@@ -6,13 +6,14 @@ from dataclasses import fields
 from typing import Any
 
 import exactqif
-from exactqif.analysis.result import Report, Verdict, irrational_digits
+from exactqif.analysis.result import Block, Report, Verdict, irrational_digits
 from exactqif.cli import terminal
 from exactqif.cli.status import FAILS, HOLDS, NO_VERDICT
 from exactqif.errors import BadInput
 from exactqif.formats.expressions import Inputs
 from exactqif.formats.questions import QUESTIONS
 from exactqif.formats.reading import ReadOptions
+from exactqif.model.display import table_text
 from exactqif.model.matrix import Matrix
 
 _FORMAT_OF_EXTENSION = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown", ".txt": "table"}
@@ -47,17 +48,26 @@ def ask(options: Namespace) -> int:
     elif table_format is None:
         terminal.show("\n".join(report.report() for report in reports))
     else:
-        for block in (block for report in reports for block in report._blocks()):
-            if isinstance(block, Matrix):
-                terminal.show_file(exactqif.export(block, table_format))
-            else:
-                terminal.note(block)
+        _show_table(result, [block for report in reports for block in report._blocks()], table_format)
     return FAILS if isinstance(result, Verdict) and not result.holds else HOLDS
+
+
+def _show_table(result: Any, blocks: list[Block], table_format: str) -> None:
+    """A gain function goes out whole and without the prior, so that --gain can read it back."""
+    gain = getattr(result, "gain", None)
+    for block in blocks:
+        if not isinstance(block, Matrix):
+            terminal.note(block)
+        elif gain is not None:
+            terminal.note(table_text(block))
+        else:
+            terminal.show_file(exactqif.export(block, table_format))
+    if gain is not None:
+        terminal.show_file(exactqif.export(gain, table_format))
 
 
 def show(options: Namespace) -> int:
     from exactqif.formats.writing import write_atomically
-    from exactqif.model.display import table_text
 
     require_no_overwrite(options.output, options)
     matrix = inputs_of(options).channel(options.channel).matrix

@@ -58,14 +58,16 @@ class Check:
 
 
 def check(
-    certificate: FilePath | dict[str, Any], *, expect: str | None = None, about: Sequence[object] | None = None
+    certificate: FilePath | dict[str, Any] | Result, *, expect: str | None = None, about: Sequence[object] | None = None
 ) -> Check:
-    """Check a certificate, given as a file or as data.
+    """Check a certificate, given as a file, as data, or as the result that has it.
 
     `expect` is "holds" or "fails". `about` lists the channels that it must be about, in the claim's order.
     """
     if expect not in (None, "holds", "fails"):
         raise BadInput(f'expect is "holds" or "fails", not {str(expect)[:60]!r}')
+    if isinstance(certificate, Result):
+        certificate = certificate.certificate
     name = "the certificate" if isinstance(certificate, dict) else source_name(certificate)
     try:
         content = (

@@ -3,6 +3,7 @@
 import textwrap
 from typing import Any
 
+from exactqif.analysis.result import Result
 from exactqif.errors import BadInput
 from exactqif.formats.certificates import Check, check
 from exactqif.formats.reading.source import FilePath
@@ -15,7 +16,7 @@ from exactqif.model.matrix import Matrix
 _MOST_CELLS_TYPESET = 400
 
 
-def explain(certificate: FilePath | dict[str, Any], format: str = "text") -> str:
+def explain(certificate: FilePath | dict[str, Any] | Result, format: str = "text") -> str:
     """The claim and why it holds, as "text" or as a "latex" fragment. A rejected certificate is bad input."""
     if format not in ("text", "latex"):
         raise BadInput(f'the format is "text" or "latex", not {str(format)[:60]!r}')

@@ -46,6 +46,8 @@ def proof_blocks(document: Data) -> Iterator[Block]:
     if point := scope.get("at"):
         values = {name: number_of(text) ** scope["root"] for name, text in zip(("eps", "eps2"), point)}
         channels = {name: bound(channel, values) for name, channel in channels.items()}
+    if (people := claim.get("n")) and not people["onward"]:
+        channels = {name: bound(channel, {}, people["from"]) for name, channel in channels.items()}
     for name, channel in channels.items():
         if fits(channel, _MOST_CELLS_SHOWN):
             yield f"Written out, {name} is:"

@@ -6,8 +6,9 @@ from itertools import combinations, pairwise
 from math import prod
 
 from exactqif.errors import BadInput
-from exactqif.model.axis import Axis, Datasets, Origin, spelled_like
+from exactqif.model.axis import Axis, Datasets, Origin
 from exactqif.model.labels import label_text, listed, split_dataset
+from exactqif.model.matching import spelled_like
 
 ADJACENCY_NAMES = ("all", "line", "hamming")
 

@@ -1,4 +1,4 @@
-"""The secrets or the outputs of a channel, which may be far too many to list, and how two such sets are matched."""
+"""The secrets or the outputs of a channel, which may be far too many to list."""
 
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from exactqif.errors import BadInput
 from exactqif.limits import require_size
-from exactqif.model.labels import dataset_label, listed, numerals, split_dataset
+from exactqif.model.labels import dataset_label, numerals
 
 
 class Free(Enum):
@@ -68,6 +68,10 @@ class Axis:
         """Each label as the values of its people."""
         return [(label,) for label in self.labels]
 
+    def label_of(self, parts: tuple[str, ...]) -> str:
+        """The label that these parts would have here."""
+        return ",".join(parts)
+
 
 @dataclass(frozen=True)
 class Values(Axis):
@@ -118,7 +122,7 @@ class Datasets(Axis):
     def labels(self) -> tuple[str, ...]:
         if len(self.groups) == 1 and self.groups[0][1] == 1:
             return self.groups[0][0].labels
-        labels = tuple(self.label(member) for member in self.members())
+        labels = tuple(self.label_of(member) for member in self.members())
         if len(set(labels)) < len(labels):
             raise BadInput("two datasets get the same label; take the commas and brackets out of the values' labels")
         return labels
@@ -127,44 +131,5 @@ class Datasets(Axis):
     def _is_compact(self) -> bool:
         return all(len(label) == 1 for values, _ in self.groups for label in values.labels)
 
-    def label(self, member: tuple[str, ...]) -> str:
-        return member[0] if len(member) == 1 else dataset_label(member, self._is_compact)
-
-
-def spelled_like(labels: tuple[str, ...], axis: Axis) -> tuple[str, ...]:
-    """Datasets written as "(0, 1)" respelled as the axis spells them, if they all are its datasets."""
-    if isinstance(axis, Datasets) and not set(labels) <= set(axis.labels):
-        respelled = tuple(axis.label(split_dataset(label) or ("",)) for label in labels)
-        if len(set(respelled) & set(axis.labels)) == len(labels):
-            return respelled
-    return labels
-
-
-def alignment(first: Axis, second: Axis, first_name: str, second_name: str) -> list[int] | None:
-    """For each label of `first`, its position in `second`; None if that is its own position."""
-    if first == second:
-        return None
-    if first.size != second.size:
-        raise BadInput(f"{first_name} ({first.size_text}) and {second_name} ({second.size_text}) differ in number")
-    if Origin.POSITION in (first.origin, second.origin):
-        return None
-    mine, theirs = spelled_like(first.labels, second), spelled_like(second.labels, first)
-    if set(mine) != set(theirs):
-        mine = first.labels
-    if set(mine) == set(theirs):
-        position = {label: index for index, label in enumerate(theirs)}
-        return None if mine == theirs else [position[label] for label in mine]
-    if first.origin == second.origin == Origin.GIVEN:
-        raise BadInput(
-            f"{first_name} are {listed(first.labels)}, but {second_name} are {listed(second.labels)}; "
-            "give both the same labels, or one of them none"
-        )
-    return None
-
-
-def plain_alignment(first: Axis, second: Axis) -> list[int] | None:
-    """The same by the rule of certificates, which cannot tell where a label came from."""
-    if first == second or first.labels == second.labels or set(first.labels) != set(second.labels):
-        return None
-    position = {label: index for index, label in enumerate(second.labels)}
-    return [position[label] for label in first.labels]
+    def label_of(self, parts: tuple[str, ...]) -> str:
+        return parts[0] if len(parts) == 1 else dataset_label(parts, self._is_compact)

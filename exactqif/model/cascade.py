@@ -7,14 +7,17 @@ from itertools import groupby, pairwise
 from exactqif.errors import BadInput
 from exactqif.limits import require_size
 from exactqif.model.algebra import Rows, product
-from exactqif.model.axis import Datasets, Free, Origin, Values
+from exactqif.model.axis import Axis, Datasets, Free, Origin, Values
 from exactqif.model.channel import Channel, as_channel, bound, from_rows, matched, rows_in_order
 from exactqif.model.labels import label_text, listed
+from exactqif.model.mechanisms import Mechanism
 from exactqif.model.priors import Counts, counts
 from exactqif.model.products import KnownRuns, Power, with_fixed_people
 from exactqif.model.queries import Query, query, resolved
 from exactqif.model.real import ONE, ZERO, Number
 from exactqif.model.tally import Tally
+
+_MOST_DATASETS_MATCHED = 250
 
 
 class Cascade(Channel):
@@ -59,12 +62,16 @@ def followed_by(left: Channel, right: object) -> "Channel | Known":
     if isinstance(right, Known):
         return replace(right, before=left if right.before is None else _joined(left, right.before))
     if callable(right):
-        right = query(right)
+        function, has_people = right, isinstance(left.output_axis, Datasets)
+        right = query(function if has_people else lambda reports: function(*reports))
     if not isinstance(right, Query):
         return _joined(left, as_channel(right))
     stages = stages_of(left)
-    # The query's true value is taken where datasets first appear; anything earlier is a pre-processor.
-    start = next((i for i, s in enumerate(stages) if isinstance(s, Power) or isinstance(s.secret_axis, Datasets)), 0)
+    # The last stage that acts on datasets is the noise. What comes earlier is a pre-processor, and shapes the truth.
+    on_datasets = [
+        i for i, each in enumerate(stages) if isinstance(each, Power) or isinstance(each.secret_axis, Datasets)
+    ]
+    start = max(on_datasets, default=0)
     source = chained(stages[start:])
     if not isinstance(source, Power):
         with_fixed_people(source)
@@ -84,21 +91,28 @@ def _with_known_counted(power: Power) -> Power:
 def _joined(left: Channel, right: Channel) -> Channel:
     *before, last = stages_of(left)
     first, *after = stages_of(right)
-    if isinstance(first, Tally) and _fuse(last, first.source):
-        fused = Tally(_joined(last, first.source), first.results.kind, first.results.data)
-        return chained([*before, fused, *after])
-    if isinstance(last, Power) and isinstance(first, Power) and _fuse(last, first):
-        return chained([*before, Power(_joined(last.person, first.person), last.people, last.known), *after])
-    with_fixed_people(last)
-    names = "the outputs on the left of @", "the secrets on its right"
-    return Cascade((*before, last, matched(last.output_axis, with_fixed_people(first), *names), *after))
+    reports = last.output_axis
+    if not isinstance(reports, Datasets):
+        with_fixed_people(last)
+    if isinstance(first, Mechanism) and isinstance(last, Tally):
+        first = first.on_results(reports)
+    first = with_secrets_like(reports, first, "the outputs on the left of @", "the secrets on its right")
+    return Cascade((*before, last, *stages_of(first), *after))
 
 
-def _fuse(first: Channel, second: Channel) -> bool:
-    """Two powers for the same people are the power of one cascade, which keeps every shortcut open."""
-    if not (isinstance(first, Power) and isinstance(second, Power)):
-        return False
-    return first.people == second.people and second.known is None
+def with_secrets_like(axis: Axis, channel: Channel, axis_name: str, secrets_name: str) -> Channel:
+    """As `matched`, but a large power is matched through one person, with nothing written out."""
+    first, *later = stages_of(channel)
+    power = first.source if isinstance(first, Tally) else first
+    is_open_power = isinstance(power, Power) and power.known is None
+    if isinstance(power, Power) and is_open_power and axis != channel.secret_axis and len(axis.runs) == 1:
+        values, people = axis.runs[0]
+        if people == power.people and (isinstance(people, Free) or axis.size > _MOST_DATASETS_MATCHED):
+            rows = rows_in_order(values, matched(values, power.person, axis_name, secrets_name))
+            power = Power(from_rows(rows, values, power.person.output_axis), people)
+            first = Tally(power, first.results.kind, first.results.data) if isinstance(first, Tally) else power
+            return chained([first, *later])
+    return matched(axis, channel, axis_name, secrets_name)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from flint import fmpq
 from exactqif.errors import BadInput
 from exactqif.limits import limit, require_size
 from exactqif.model.algebra import Rows
-from exactqif.model.axis import Axis, Origin, Values, alignment, plain_alignment
+from exactqif.model.axis import Axis, Origin, Values
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.labels import label_list
+from exactqif.model.matching import alignment, plain_alignment
 from exactqif.model.matrix import Matrix
 from exactqif.model.powers import substituted
 from exactqif.model.public import PublicNumber
@@ -33,7 +34,7 @@ class Channel:
 
     secret_axis: Axis
     output_axis: Axis
-    __array_ufunc__ = None  # makes `array @ channel` come to us
+    __array_ufunc__ = None  # so that `array @ channel` comes to us
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from exactqif.errors import BadInput
 from exactqif.model.algebra import Rows, transposed
 from exactqif.model.axis import Datasets, Origin, Values
-from exactqif.model.channel import Channel, as_channel, bound, matched, rows_in_order
+from exactqif.model.channel import Channel, as_channel, bound, from_rows, matched, rows_in_order
 from exactqif.model.products import with_fixed_people
 from exactqif.model.real import ZERO, Number, is_free, total
 
@@ -65,7 +65,16 @@ def _combined(kind: str, first: object, second: object, p: object) -> Channel:
         raise BadInput(f"p is the probability of the first channel, from 0 to 1, not {chance}")
     mine, theirs = (with_fixed_people(as_channel(each)) for each in (first, second))
     theirs = matched(mine.secret_axis, theirs, "the secrets of the first channel", "those of the second")
+    if kind == "hidden_choice" and mine.output_axis.size == theirs.output_axis.size:
+        mine, theirs = _with_outputs_of(theirs, mine), _with_outputs_of(mine, theirs)
     return Combination(kind, mine, theirs, chance)
+
+
+def _with_outputs_of(other: Channel, channel: Channel) -> Channel:
+    """Columns without labels stand for the other channel's, by position."""
+    if channel.output_axis.origin != Origin.POSITION or channel.outputs == other.outputs:
+        return channel
+    return from_rows(channel.rows, channel.secret_axis, other.output_axis)
 
 
 def parallel(first: object, second: object) -> Channel:

@@ -104,10 +104,10 @@ def _rational(value: object) -> fmpq:
 
 
 def _ratio_of(value: object) -> "Number | None":
-    if isinstance(value, str):
+    if isinstance(value, str) or hasattr(value, "free_symbols"):  # text, or a sympy expression
         from exactqif.model.scalars import parse_scalar
 
-        value = parse_scalar(value)
+        value = parse_scalar(str(value))
     if isinstance(value, Epsilon):
         return value._ratio
     return None if isinstance(value, float) and value == inf else atom_power("e", _rational(value))

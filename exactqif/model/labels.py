@@ -21,8 +21,7 @@ def numerals(count: int) -> tuple[str, ...]:
 
 def label_text(value: object) -> str:
     if isinstance(value, tuple) and value:
-        parts = [label_text(part) for part in value]
-        return dataset_label(parts, all(len(part) == 1 for part in parts))
+        return dataset_label([label_text(part) for part in value], compact=False)
     if isinstance(value, str | bool | Integral | float | Fraction | fmpz | fmpq):
         return unicodedata.normalize("NFC", str(value))
     raise BadInput(f"a label is text or a number, not {str(value)[:60]!r}")

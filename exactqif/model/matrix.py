@@ -49,7 +49,7 @@ class Matrix:
     def __getitem__(self, labels: tuple[object, object]) -> PublicNumber:
         if not isinstance(labels, tuple) or len(labels) != 2:
             raise TypeError("index with a row label and a column label, or use to_fractions()")
-        row, column = map(label_text, labels)
+        row, column = map(_among, labels, (self.row_labels, self.column_labels))
         if row not in self.row_labels or column not in self.column_labels:
             raise BadInput(f"there is no entry in row {row!r} and column {column!r}; entries are named by label")
         return published(self.rows[self.row_labels.index(row)][self.column_labels.index(column)])
@@ -91,3 +91,9 @@ class Matrix:
         from exactqif.model.display import table_html
 
         return table_html(self)
+
+
+def _among(label: object, labels: tuple[str, ...]) -> str:
+    """The tuple (0, 1) names the dataset "0,1", or "01" where datasets are written so."""
+    text = label_text(label)
+    return text.replace(",", "") if isinstance(label, tuple) and text not in labels else text

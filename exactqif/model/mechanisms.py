@@ -9,7 +9,7 @@ from flint import fmpq
 from exactqif.errors import BadInput
 from exactqif.limits import require_size
 from exactqif.model.algebra import Rows, identity_rows, normalised
-from exactqif.model.axis import Origin, Values
+from exactqif.model.axis import Axis, Origin, Values
 from exactqif.model.channel import Channel, from_rows, matched, rows_in_order
 from exactqif.model.epsilon import Epsilon, finite_ratio
 from exactqif.model.labels import label_list, label_text, listed, natural_order, numerals, whole_number
@@ -38,6 +38,12 @@ class Mechanism(Channel):
         else:
             outputs = Values(values.labels[:size], values.origin)
         self._set(name=name, ratio=ratio, size=size, secret_axis=values, output_axis=outputs)
+
+    def on_results(self, results: Axis) -> "Mechanism":
+        """Noise after a query takes the query's results for its values, unless it was given labels of its own."""
+        if self.secret_axis.origin == Origin.GIVEN or results.size != self.secret_axis.size:
+            return self
+        return Mechanism(self.name, Values(results.labels, results.origin), self.ratio, self.size)
 
     def _expanded(self) -> Rows:
         count, ratio = self.secret_axis.size, self.ratio

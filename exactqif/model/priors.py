@@ -10,8 +10,9 @@ from flint import fmpq
 
 from exactqif.errors import BadInput
 from exactqif.model.algebra import Rows, kronecker
-from exactqif.model.axis import Axis, Datasets, Origin, Values, alignment, spelled_like
+from exactqif.model.axis import Axis, Datasets, Origin, Values
 from exactqif.model.labels import label_list, listed, whole_number
+from exactqif.model.matching import alignment, spelled_like
 from exactqif.model.matrix import Matrix
 from exactqif.model.real import ZERO, Number, is_free
 
@@ -75,7 +76,12 @@ def prior_on(axis: Axis, prior: object) -> Prior:
     if weights is None:
         target = person if is_power else axis
         return Prior((fmpq(1, len(target.labels)),) * target.size, target.labels, is_power)
-    each_person = is_power and (len(weights) == person.size or set(labels or [None]) <= set(person.labels))
+    if labels is None:
+        each_person = is_power and len(weights) == person.size
+    else:
+        names_values = set(labels) <= set(person.labels)
+        names_datasets = axis.size <= 10**6 and set(spelled_like(labels, axis)) <= set(axis.labels)
+        each_person = is_power and (names_values or (len(labels) == person.size and not names_datasets))
     target = person if each_person else axis
     if is_power and not each_person and len(weights) != axis.size and (labels is None or axis.size > 10**6):
         raise BadInput(
@@ -83,8 +89,9 @@ def prior_on(axis: Axis, prior: object) -> Prior:
             f"({listed(person.labels)}) or for each of the {axis.size_text} datasets"
         )
     # A table lists its entries in an order, so it can go by position with a channel that has no labels.
-    if isinstance(prior, Matrix) and labels is not None and len(labels) == target.size:
-        order = alignment(target, Values(labels, Origin.GIVEN), "the secrets", "the prior's labels")
+    if len(weights) == target.size and (labels is None or isinstance(prior, Matrix)):
+        own = Values.numbered(len(weights), Origin.POSITION) if labels is None else Values(labels, Origin.GIVEN)
+        order = alignment(target, own, "the secrets", "the prior's entries")
         weights, labels = weights if order is None else [weights[index] for index in order], None
     return Prior(tuple(_placed(weights, labels, target, ZERO, "the prior")), target.labels, each_person)
 

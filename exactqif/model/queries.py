@@ -1,14 +1,16 @@
 """Queries as users write them: post-processors that take their shape from the channel on their left."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Literal, NoReturn
 
 from flint import fmpq
 
 from exactqif.errors import BadInput
-from exactqif.model.axis import Axis
-from exactqif.model.labels import label_list, label_text, listed, whole_value
+from exactqif.model.axis import Axis, Datasets
+from exactqif.model.labels import label_list, label_text, listed, numeric_value, whole_value
+from exactqif.model.rounding import parameter
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ def sum_query(values: object = None) -> Query:
     """The sum of the reported values. `values` gives each a whole number, as a dict or a list, if its label is none."""
     if values is None:
         return Query("sum")
-    if isinstance(values, Mapping):
+    if hasattr(values, "items"):
+        values = dict(values.items())
         return Query("sum", tuple(zip(label_list(values, "the summed values"), map(_summand, values.values()))))
     if not isinstance(values, Iterable) or isinstance(values, str):
         raise BadInput('values= is a list of whole numbers, or gives one to each label: {"low": 0, "high": 1}')
@@ -46,7 +49,7 @@ def histogram_query() -> Query:
 
 
 def query(function: Callable[[tuple[Any, ...]], object]) -> Query:
-    """Any function of the tuple of reported values. A label that is a whole number is passed as an int."""
+    """Any function of the tuple of reported values. A label that is a number is passed as an int or a Fraction."""
     if not callable(function):
         raise BadInput("query takes a Python function of the tuple of reported values")
     return Query("table", function)
@@ -72,16 +75,25 @@ def resolved(request: Query, reports: Axis) -> tuple[Any, ...]:
             raise BadInput(f"count_query counts {listed(missing)}, but the reported values are {listed(labels)}")
         return tuple(label for label in labels if label in request.argument)
     if request.kind == "sum":
+        if request.argument is None and any(isinstance(values, Datasets) for values, _ in reports.runs):
+            raise BadInput(f"each person reports a dataset, such as {labels[-1]!r}; say what to add, with values=")
         return _summands(request.argument, labels)
     if request.kind == "table":
-        return tuple(label_text(request.argument(tuple(map(as_argument, member)))) for member in reports.members())
+        return tuple(_result_label(request.argument(tuple(map(as_argument, member)))) for member in reports.members())
     return ()
 
 
-def as_argument(label: str) -> int | str:
+def _result_label(result: object) -> str:
+    if isinstance(result, float):
+        parameter(result)  # refuses one that looks rounded, which could split a result in two
+    return label_text(result)
+
+
+def as_argument(label: str) -> int | Fraction | str:
     """A label as a user's function receives it."""
-    number = whole_value(label)
-    return label if number is None or str(number) != label else number
+    if (number := whole_value(label)) is not None:
+        return number if str(number) == label else label
+    return label if numeric_value(label) is None else Fraction(label)
 
 
 def _summands(given: tuple[tuple[str | None, int], ...] | None, labels: tuple[str, ...]) -> tuple[int, ...]:

@@ -80,6 +80,8 @@ class Evaluator:
     def unplaced_value(self, node: Node) -> object:
         match node.kind:
             case "number":
+                if node.text[0] == "0" and node.text[1:].isdigit():
+                    raise BadInput(f'a number has no leading zero; write a label in quotes, as in "{node.text[:20]}"')
                 return literal(node.text)
             case "string":
                 return node.text

@@ -62,7 +62,7 @@ def dataset_name(power: Power, dataset: Sequence[int]) -> str:
     if sum(dataset) > 12:
         return ", ".join(f"{count} x {value}" for value, count in counts)
     member = tuple(value for value, count in counts for _ in range(count))
-    return Datasets(((power.person.secret_axis, len(member)),)).label(member)
+    return Datasets(((power.person.secret_axis, len(member)),)).label_of(member)
 
 
 def rows_at(channel: Channel, datasets: Sequence[Dataset]) -> Rows:

@@ -13,7 +13,7 @@ from exactqif.model.algebra import Rows, Whole, cleared_rows, over
 from exactqif.model.axis import Axis, Origin, fixed
 from exactqif.model.channel import Channel, bound
 from exactqif.model.generating import coefficients, dense_coefficients, multiset_count, totals
-from exactqif.model.labels import listed, natural_order
+from exactqif.model.labels import listed, natural_order, numerals
 from exactqif.model.products import KnownRuns, Power
 from exactqif.model.queries import alphabet, as_argument
 from exactqif.model.real import ZERO, Number
@@ -140,6 +140,8 @@ class Tally(Channel):
         require_size("cells", cells, subject)
         # A polynomial's coefficients grow with the people, and so does their number.
         growth = denominator.bit_length() if isinstance(denominator, fmpz) else 8 * people
+        if not isinstance(denominator, fmpz):
+            subject += " whose entries are not rational (a rational e^ε, as in ln(2.718), is far cheaper),"
         require_size("bits", cells * people * growth, subject)
 
     @cached_property
@@ -170,7 +172,9 @@ class Tally(Channel):
         counted = self.results.data if self.results.kind == "count" else ()
         known = sum(count for _, count in self._known())
         people = known + sum(fixed(people) for _, people in self.secret_axis.runs)
-        if people != self.results.people or not set(counted) <= set(values) <= set(weights):
+        is_unlabelled = any(each.origin == Origin.POSITION for each, _ in self.results.reports.runs)
+        is_doubtful = is_unlabelled and set(values) != set(numerals(len(values)))
+        if is_doubtful or people != self.results.people or not set(counted) <= set(values) <= set(weights):
             raise self._no_true_value()
         return weights
 

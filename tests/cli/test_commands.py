@@ -164,6 +164,11 @@ def test_data_files_serve_as_priors_known_people_and_adjacencies(run):
 def test_a_witness_and_a_channel_can_be_exported_and_read_back(run):
     Path("w.tex").write_text(run(f"refine {YES} --format latex")[1])
     assert load("w.tex").to_fractions() == table("6 1 1; 1 6 1; 1 1 6", 8)
+    Path("gain.csv").write_text(run(f"refine {NO} --format csv")[1])
+    values = [
+        json.loads(run(f'utility "krr(3, ln({r}))" --gain gain.csv --json')[1])["posterior_value"] for r in (2, 3)
+    ]
+    assert table(values[0]) < table(values[1])
     run('show "krr(2, ln(3))" -o c.md')
     assert Path("c.md").read_text().startswith("|") and load("c.md").to_fractions() == table("3 1; 1 3", 4)
 

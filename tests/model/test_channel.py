@@ -8,6 +8,7 @@ import sympy
 from exactqif import (
     BadInput,
     Channel,
+    InputNote,
     count_query,
     deterministic,
     eps,
@@ -98,7 +99,8 @@ def test_a_cascade_aligns_by_label():
 
 def test_a_matrix_without_labels_goes_by_position():
     swapped = Channel(table("0 1; 1/3 2/3"), inputs=[1, 0])
-    assert (Channel(table("1 0; 0 1")) @ swapped).to_fractions() == table("0 1; 1/3 2/3")
+    with pytest.warns(InputNote, match="by position"):
+        assert (Channel(table("1 0; 0 1")) @ swapped).to_fractions() == table("0 1; 1/3 2/3")
     assert (identity(2) @ swapped).to_fractions() == table("1/3 2/3; 0 1")
 
 

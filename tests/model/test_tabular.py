@@ -39,7 +39,7 @@ def test_tables_without_labels(data):
 
 def test_labels_of_a_frame():
     cells = unpack(pandas.DataFrame(FLOATS, index=[(0, 1), (1, 1)], columns=[2, 1, 0]))
-    assert (cells.row_labels, cells.column_labels) == (["01", "11"], ["2", "1", "0"])
+    assert (cells.row_labels, cells.column_labels) == (["0,1", "1,1"], ["2", "1", "0"])
     assert unpack(pandas.DataFrame(FLOATS)[::-1]).row_labels == ["1", "0"]
 
 

@@ -19,7 +19,7 @@ def structural_witnesses(a: Channel, b: Channel, solve: Solver) -> Iterator[Rows
         if a.inputs == b.inputs and (bit := solve(unary_bit(a), unary_bit(b), iter(()))):
             yield reduce(kronecker, [bit] * len(a.inputs))
     elif isinstance(a, Combination) and isinstance(b, Combination) and a._structure() == b._structure():
-        if a.kind == "hidden_choice" or any(part.inputs != a.inputs for part in (*a._parts(), *b._parts())):
+        if a.kind == "hidden_choice":
             return
         first, second = (
             solve(mine.rows, rows_in_order(mine.secret_axis, theirs), structural_witnesses(mine, theirs, solve))

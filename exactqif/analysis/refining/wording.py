@@ -21,7 +21,7 @@ def headline(holds: bool, order: str, ranges: list[str], is_family: bool) -> str
     if is_family and holds:
         return f"Monotone{scope}: A = F(eps) is at least as useful as B = F(eps2) to every analyst."
     if is_family:
-        return f"Not monotone{scope}: some analyst finds B = F(eps2), the more private, more useful than A = F(eps)."
+        return f"Not monotone{scope}: some analyst finds B = F(eps2) more useful than A = F(eps)."
     where = "" if order == "average" else f" in the {order} order"
     return f"A is {'' if holds else 'not '}refined by B{where}{scope}: {_MEANINGS[order, holds]}."
 

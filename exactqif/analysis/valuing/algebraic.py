@@ -77,11 +77,12 @@ class Piece:
         return fmpq_poly(list(self.numerator))(r) / fmpq_poly(list(self.denominator))(r)
 
     def to_sympy(self) -> Any:
-        """As a function of the symbol r."""
+        """As a function of the symbol r, which here is always e^ε itself."""
         import sympy
 
         top, bottom = (sympy.Poly(part[::-1] or [0], sympy.Symbol("r")) for part in (self.numerator, self.denominator))
-        return top.as_expr() / bottom.as_expr()
+        r = sympy.Symbol("r")
+        return (top.as_expr() / bottom.as_expr()).subs(r, r ** sympy.Rational(1, self.start.root))
 
     def __repr__(self) -> str:
         if len(self.numerator) <= 1 and len(self.denominator) == 1:

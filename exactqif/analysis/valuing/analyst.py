@@ -1,20 +1,21 @@
 """An analyst: a prior, a gain or loss, what they want to know, and how they guess."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from exactqif.errors import BadInput
 from exactqif.limits import require_size
-from exactqif.model.axis import Axis, Datasets, Origin, Values, alignment, spelled_like
+from exactqif.model.axis import Axis, Datasets, Origin, Values
 from exactqif.model.cascade import stages_of
 from exactqif.model.channel import Channel
-from exactqif.model.labels import label_list, listed, natural_order
+from exactqif.model.labels import label_list, listed, natural_order, numerals
+from exactqif.model.matching import alignment, spelled_like
 from exactqif.model.matrix import Matrix
 from exactqif.model.priors import Prior, prior_on
 from exactqif.model.queries import as_argument
 from exactqif.model.real import is_free
-from exactqif.model.rounding import exact, numbers
+from exactqif.model.rounding import numbers, parameter
 from exactqif.model.tabular import unpack
 from exactqif.model.tally import Tally
 from exactqif.notices import note
@@ -128,22 +129,41 @@ def _with_table(analyst: Analyst, data: object, channel: Channel, target: str | 
     name = f"the {analyst.sense} table"
     table, query = table_of(data, name), first_query(channel)
     results = query[1].output_axis if query else None
-    if target is None and results is not None:
-        width, labels = table.shape[1], table.column_labels
-        on_secrets = width == channel.secret_axis.size
-        if on_secrets and width == results.size:
-            on_secrets = not (table.columns_named and set(labels) == set(results.labels) != set(channel.inputs))
-            if on_secrets and not (
-                table.columns_named and set(spelled_like(labels, channel.secret_axis)) != set(results.labels)
-            ):
-                note(f"the columns of {name} are taken as the secrets; for the query's values, set the target to query")
-        target = "secret" if on_secrets else "query"
+    if target is None and query is not None:
+        target = _fitting_target(table, channel, query[1], name)
     axis = results if target == "query" and results is not None else channel.secret_axis
-    if not (target == "query" and table.columns_named and table.shape[1] != axis.size):
+    if not table.columns_named and isinstance(data, Matrix) and _starts_with_labels(table, axis):
+        note(f"the first row of {name} is read as an action; if it is a header, use --labels top")
+    if not (target == "query" and query and table.columns_named and _covers_true_values(table, query[1])):
         table = over_axis(table, axis, name)
     if analyst.guess == "reported" and not table.rows_named and table.shape[0] == channel.output_axis.size:
         table = Matrix(table.rows, channel.outputs, table.column_labels)
     return replace(analyst, measure=table, target=target or "secret")
+
+
+def _covers_true_values(table: Matrix, query: Tally) -> bool:
+    try:
+        return set(query.possible_true_values()) <= set(table.column_labels)
+    except BadInput:
+        return False
+
+
+def _fitting_target(table: Matrix, channel: Channel, query: Tally, name: str) -> str:
+    """By the columns' labels if they tell, otherwise by their number."""
+    width, secrets = table.shape[1], channel.secret_axis
+    on_secrets, on_query = width == secrets.size, width == query.output_axis.size
+    if table.columns_named:
+        names_secrets = on_secrets and set(spelled_like(table.column_labels, secrets)) == set(secrets.labels)
+        if (names_values := _covers_true_values(table, query)) or names_secrets:
+            on_secrets, on_query = names_secrets, names_values
+    if on_secrets and on_query:
+        note(f"the columns of {name} are taken as the secrets; for the query's values, set the target to query")
+    return "secret" if on_secrets else "query"
+
+
+def _starts_with_labels(table: Matrix, axis: Axis) -> bool:
+    first = tuple(map(str, table.rows[0]))
+    return len(first) == axis.size > 2 and set(first) == set(axis.labels) and first != numerals(axis.size)
 
 
 def _tabulated(function: Callable[[Any, Any], object], channel: Channel, analyst: Analyst, actions: object) -> Matrix:
@@ -154,13 +174,18 @@ def _tabulated(function: Callable[[Any, Any], object], channel: Channel, analyst
         truths = natural_order(query[1].outputs + query[1].possible_true_values())
     guesses = truths if analyst.guess == "best" else channel.outputs
     if actions is not None:
+        actions = list(actions) if isinstance(actions, Iterable) and not isinstance(actions, str) else actions
         guesses = label_list(actions, "the actions")
     require_size("cells", len(guesses) * len(truths), f"the table of the {analyst.sense} function")
     values: dict[str, Any] = {label: as_argument(label) for label in truths + guesses}
     if analyst.target == "secret" and isinstance(channel.secret_axis, Datasets):
         values |= {label: tuple(map(as_argument, each)) for label, each in zip(truths, channel.secret_axis.members())}
-    arguments = dict(zip(guesses, actions)) if isinstance(actions, Sequence) else values
-    return Matrix([[exact(function(arguments[w], values[x])) for x in truths] for w in guesses], guesses, truths)
+    if isinstance(actions, list):
+        values |= {label: action for label, action in zip(guesses, actions) if isinstance(action, tuple)}
+    results = ((function(values[w], values[x]) for x in truths) for w in guesses)
+    return Matrix(
+        [[parameter(int(each) if isinstance(each, bool) else each) for each in row] for row in results], guesses, truths
+    )
 
 
 def require_covered(labels: Sequence[str], table_labels: Sequence[str], what: str) -> None:

@@ -6,11 +6,12 @@ from math import prod
 
 from exactqif.analysis.valuing.analyst import Analyst, first_query
 from exactqif.model.algebra import Whole, cleared, cleared_rows, over, product
-from exactqif.model.axis import fixed, plain_alignment
+from exactqif.model.axis import fixed
 from exactqif.model.cascade import chained, passed_through, stages_of
 from exactqif.model.channel import Channel, fits
 from exactqif.model.generating import coefficients, totals
 from exactqif.model.labels import natural_order
+from exactqif.model.matching import plain_alignment
 from exactqif.model.priors import spelled_out
 from exactqif.model.products import Power
 from exactqif.model.real import Number

@@ -73,7 +73,8 @@ class Tabled(Scorer):
 
 def numeric(labels: Sequence[str], loss: str) -> list[fmpq]:
     values = [value for label in labels if (value := numeric_value(label)) is not None]
-    if len(values) < len(labels):
+    # 01 is a dataset or a string of bits, not the number one.
+    if len(values) < len(labels) or any(label[0] == "0" and label[1:].isdigit() for label in labels):
         raise BadInput(
             f"the {loss} loss needs numbers, but the values are {listed(labels)}; add a count or a sum, "
             "use zero-one, or give a table of losses"

@@ -11,10 +11,11 @@ from exactqif.errors import BadInput, NoVerdict
 from exactqif.formats.claims.digits import Value, is_exactly, printed_digits, true_text
 from exactqif.formats.claims.names import Names, expression_text
 from exactqif.formats.reading.matrices import read_cells
-from exactqif.model.axis import Origin, Values, alignment
+from exactqif.model.axis import Origin, Values
 from exactqif.model.channel import Channel
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.labels import label_text, listed, split_dataset
+from exactqif.model.matching import alignment
 from exactqif.model.matrix import Matrix
 from exactqif.model.notation import number_text
 from exactqif.model.real import Real
