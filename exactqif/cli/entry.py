@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        from exactqif.cli.session import run
+        from exactqif.cli.running import run
 
         return run(arguments)
     except KeyboardInterrupt:
