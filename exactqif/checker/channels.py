@@ -37,9 +37,9 @@ class Channel:
 
     def is_same(self, other: "Channel") -> bool:
         """Whether both have one description, in which eps, if it occurs, means the same."""
-        text = json.dumps(self.description)
+        text = json.dumps(self.description, sort_keys=True)
         same_eps = self.reader is other.reader or not FREE_POWER.search(text)
-        return self.description is not None and text == json.dumps(other.description) and same_eps
+        return self.description is not None and text == json.dumps(other.description, sort_keys=True) and same_eps
 
 
 class Table(Channel):

@@ -17,12 +17,14 @@ from exactqif.checker.shapes import fields, flag, items, one_of, parsed_json, ta
 from exactqif.checker.spaces import how_matched
 from exactqif.checker.utility import check_anomaly, check_capacity, check_utility
 
+ANALYST = "analyst who makes the best guess about the secret"
+
 
 def check_refinement(claim: Any, evidence: Any, reader: Reader) -> str:
     _, order, first, second, holds, _, _ = fields(claim, "kind order a b holds", "eps n")
     a, b = build(first, reader), build(second, reader)
     check_comparison(a, b, (one_of(order, ("average", "max", "privacy"), "the order"), flag(holds)), evidence, reader)
-    meaning = "A is at least as useful as B to every analyst" if holds else "some analyst finds B more useful than A"
+    meaning = f"A is at least as useful as B to every {ANALYST}" if holds else "some analyst finds B more useful than A"
     statement = f"A = {a.text} is {'' if holds else 'not '}refined by B = {b.text} in the {order} order"
     statement += how_matched(a.inputs, b.inputs)
     return f"{statement}: {meaning}" if order == "average" else statement
@@ -33,7 +35,7 @@ def check_monotonicity(claim: Any, evidence: Any, reader: Reader) -> str:
     require(flag(holds) == (fields(scope, "root", "at")[1] is None), "S2", "a yes is for all eps, a no for two values")
     a, b = (build(family, replace(reader, symbols={"eps": reader.symbols[name]})) for name in ("eps", "eps2"))
     check_comparison(a, b, ("average", holds), evidence, reader)
-    meaning = "a larger epsilon never harms any analyst" if holds else "the family is not monotone"
+    meaning = f"a larger epsilon never harms any {ANALYST}" if holds else "the family is not monotone"
     return f"F(eps) = {a.text} is {'' if holds else 'not '}refined by F(eps2): {meaning}"
 
 

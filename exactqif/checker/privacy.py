@@ -27,6 +27,7 @@ def adjacent_groups(space: Space, adjacency: Any) -> Groups:
     if adjacency == "line":
         return [list(pair) for pair in pairwise(range(len(secrets)))]
     datasets = members(space) if adjacency == "hamming" else [tuple(s.split(",") if "," in s else s) for s in secrets]
+    require(len(set(datasets)) == len(datasets), "C1", "two labels spell the same dataset")
     groups: dict[tuple[Sequence[str], Sequence[str]], list[int]] = {}
     for x, dataset in enumerate(datasets):
         for person in range(len(dataset)):

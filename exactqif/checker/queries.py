@@ -1,5 +1,6 @@
 """Queries, and the rows of a query after a power. Why they are right: proofs/rules/pipelines.md."""
 
+import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import gcd
@@ -84,6 +85,8 @@ class Query(Channel):
 
     def known_values(self) -> list[tuple[str, int]]:
         source = self.source
+        all_seen = isinstance(source, Power) or '"known":' not in json.dumps(source.description)
+        require(all_seen, "U2", "the query has a true value only if the known people come directly before it")
         return [(source.values[x], count) for x, count in source.known or []] if isinstance(source, Power) else []
 
 

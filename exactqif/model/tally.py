@@ -180,6 +180,11 @@ class Tally(Channel):
 
     def true_values(self) -> list[str]:
         """The query's result on each secret dataset, after the known people."""
+        if not isinstance(self.source, Power) and _has_query_or_known(self.source):
+            raise BadInput(
+                "a query that follows another has no true value; put the two in one, as in query(function), "
+                "or set the target to secret"
+            )
         members = self.secret_axis.members()
         if self.results.kind != "table":
             weights = self.true_weights()
@@ -223,6 +228,11 @@ class Tally(Channel):
         plain = kind != "sum" or tuple(map(str, data)) == alphabet(self.results.reports)
         argument = listed(data) if kind == "count" else "" if plain else f"values={list(data)}"
         return f"{self.source._expression()} @ {kind}_query({argument})"
+
+
+def _has_query_or_known(channel: Channel) -> bool:
+    is_one = isinstance(channel, Tally) or (isinstance(channel, Power) and channel.known is not None)
+    return is_one or any(map(_has_query_or_known, channel._parts()))
 
 
 def merged(row: Sequence[Number], targets: Sequence[int], width: int) -> list[Number]:

@@ -104,6 +104,7 @@ def test_a_first_row_that_looks_like_the_labels_is_noted(tmp_path):
         (lambda: loss("parallel(krr([1, 2], 1), krr([1, 2], 1))", guess="reported"), "cannot be taken as guesses"),
         (lambda: loss(Channel(table("1 0; 0 1"), [1, 2]), guess="reported"), "cannot be taken as guesses"),
         (lambda: loss(q.power(Channel(table("1 0; 0 1"), [1, 2]), 2) @ q.count_query(1)), "no true value"),
+        (lambda: loss(q.known([1]) @ COUNT @ (lambda count: min(count, 1))), "follows another"),
         (lambda: loss(COUNT, loss=lambda guess, truth: abs(guess - truth) / 3), "round"),
         (lambda: q.power(q.krr(2, 1), 3) @ q.query(lambda reports: sum(reports) / 3), "round"),
         (lambda: parse("power(krr(2, 1), 2) @ deterministic({00: 0, 01: 0, 10: 0, 11: 1})"), "in quotes"),

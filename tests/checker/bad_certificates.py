@@ -83,7 +83,12 @@ def prices(amount):
 RANDOMISED, EVEN = "3/4 1/4; 1/4 3/4", "1/2 1/2"
 
 # The claim is false, and only the named condition stands in the way.
+AT_LEAST_ONE = {"kind": "table", "source": counted(identity(2), 2, known=[["1", 1]])}
+AT_LEAST_ONE |= {"outputs": ["0", "1"], "results": ["0", "1", "1"]}
+PEAKS_IN_THE_MIDDLE = total(power(matrix("1/4 1/2 1/4; 7/16 1/8 7/16"), 2), 0, 1, 2)
+
 FALSE_CLAIMS = [
+    ("E3", epsilon(PEAKS_IN_THE_MIDDLE, "all", "16", "person", ["0", "1"], "0")),
     ("F2", refinement(SHARP, BLUNT, "false", BLURRING)),
     ("C1", capacity(matrix("1 0; 0 1", "aa"), "2")),
     ("C2", capacity(matrix("2 -1"))),
@@ -263,6 +268,10 @@ SENSELESS = [
     ("P1", refinement(SHARP, BLUNT, True, lifted("person", BLURRING))),
     ("P1", epsilon(counted(SHARP, 2, known=[["0", 1]]), "all", "3", "person", ["0", "1"], "0")),
     ("P2", refinement(power(FINDS_A, 1), power(REORDERED, 1), True, lifted("person", KEEPING))),
+    # One person is known to have 1, so "is the count at least 1?" is always true, and both losses are 0.
+    ("U2", utility(AT_LEAST_ONE, EVEN, "absolute", "1/2", "1/2", target="query")),
+    # The two labels differ in no part, so they are not adjacent.
+    ("C1", epsilon(matrix(RANDOMISED, ["10", "1,0"]), "hamming-labels", "3", "rows", ["10", "1,0"], "0")),
     ("U2", utility(SHARP, EVEN, "zero-one", "1/2", "1/4", target="query")),
     ("U2", changed("utility-table", {"claim.channel.source.person": matrix(RANDOMISED, "ab")})),
 ]

@@ -105,3 +105,9 @@ def test_an_equal_matrix_with_other_people_or_another_query_is_not_the_same_subj
     ]:
         assert exactqif.check(document)
         assert "written another way" in exactqif.check(document, about=[subject]).reason
+
+
+def test_the_order_of_keys_means_nothing():
+    channel = krr(2, 3)
+    document = refinement(channel, dict(reversed(channel.items())), True, {"rule": "postprocessor"})
+    assert "makes the best guess about the secret" in check_document(document)
