@@ -16,6 +16,7 @@ import exactqif
 from exactqif import limits
 from exactqif.cli.arguments import parser
 from exactqif.cli.entry import main
+from exactqif.formats.standalone import standalone_checker
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "proofs").rglob("*.md")])
@@ -83,3 +84,8 @@ def test_the_manual_names_every_function_command_and_limit():
     assert set(parser()._subparsers._group_actions[0].choices) - words("commands.md") == set()
     page = (ROOT / "docs" / "limits.md").read_text("utf-8")
     assert all(f"| `{limit}` | {value:,} |" in page for limit, value in limits.DEFAULTS.items())
+
+
+def test_the_readme_says_how_many_lines_must_be_trusted():
+    stated = re.search(r"about ([\d,]+) lines", (ROOT / "README.md").read_text("utf-8"))[1]
+    assert abs(int(stated.replace(",", "")) - standalone_checker().count("\n")) <= 50

@@ -1,6 +1,6 @@
 """Large pipelines, each in a process of its own: python -m tests.benchmarks.pipelines
 
-No peer can write these out, so the last rows set us beside libqif on the largest sum that it manages.
+No peer can write these out, so the last rows set us beside libqif on a sum over five people.
 """
 
 import json
@@ -27,7 +27,6 @@ def compas_loss():
 def libqif_sum():
     import qif
 
-    qif.lp.defaults.solver = "INTERNAL"
     arrays = [each.to_numpy() for each in surveys(5, q.sum_query())]
     return lambda: qif.refinement.refined_by_witness(*arrays)
 

@@ -37,8 +37,6 @@ def run_exactqif(a: Matrix, b: Matrix) -> dict[str, Any]:
 
 def run_libqif(a: Matrix, b: Matrix, exact: bool) -> dict[str, Any]:
     numpy, qif = import_module("numpy"), import_module("qif")
-    if exact:
-        qif.lp.defaults.solver = "INTERNAL"
     arrays = [numpy.array(matrix, dtype=object if exact else float) for matrix in (a, b)]
     print("ready", flush=True)
     result, seconds = timed(lambda: qif.refinement.refined_by_witness(*arrays))
