@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -14,7 +15,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SystemExit as request:
         return 0 if request.code == 0 else 2
     except BaseException as error:
-        try:
+        with suppress(Exception):  # even with standard error closed
             print(f"no verdict: internal fault, please report it: {error!a:.500}", file=sys.stderr)
-        finally:
-            return 3  # noqa: B012
+        return 3
