@@ -13,6 +13,10 @@ class TooLarge(BadInput):
     """The input is past a size limit. The message says how to raise it."""
 
 
+class Mismatch(BadInput):
+    """Two inputs are each well formed, but their labels or sizes do not fit together."""
+
+
 class NoVerdict(ExactQIFError):
     """The question is sound, but the search ended without an answer."""
 

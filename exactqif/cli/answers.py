@@ -8,6 +8,7 @@ from typing import Any
 import exactqif
 from exactqif.analysis.result import Block, Report, Verdict, irrational_digits
 from exactqif.cli import terminal
+from exactqif.cli.input_files import require_no_overwrite
 from exactqif.cli.status import FAILS, HOLDS, NO_VERDICT
 from exactqif.errors import BadInput
 from exactqif.formats.expressions import Inputs
@@ -28,15 +29,9 @@ def save(result: Any, path: str) -> None:
     terminal.note(f"wrote the checked certificate {path}")
 
 
-def require_no_overwrite(output: str | None, options: Namespace) -> None:
-    given = [value for name, value in vars(options).items() if name != "output" and isinstance(value, str)]
-    if output and os.path.isfile(output) and any(os.path.isfile(v) and os.path.samefile(v, output) for v in given):
-        raise BadInput(f"{output} is also an input, and would be overwritten; give -o another name")
-
-
 def ask(options: Namespace) -> int:
     question = QUESTIONS[options.command]
-    require_no_overwrite(options.output, options)
+    require_no_overwrite(options)
     result = question.answer(question.arguments(vars(options), inputs_of(options)))
     table_format = getattr(options, "format", None)
     wants_hyper = options.command == "utility" and (options.hyper or table_format)
@@ -69,7 +64,7 @@ def _show_table(result: Any, blocks: list[Block], table_format: str) -> None:
 def show(options: Namespace) -> int:
     from exactqif.formats.writing import write_atomically
 
-    require_no_overwrite(options.output, options)
+    require_no_overwrite(options)
     matrix = inputs_of(options).channel(options.channel).matrix
     table_format = "json" if options.json else options.format
     if options.output is not None:

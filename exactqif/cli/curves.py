@@ -6,6 +6,7 @@ from argparse import Namespace
 import exactqif
 from exactqif.cli import terminal
 from exactqif.cli.answers import inputs_of, save
+from exactqif.cli.input_files import require_no_overwrite
 from exactqif.cli.status import HOLDS
 from exactqif.formats.plots import names_of, plot_format, points_csv
 from exactqif.formats.questions import CURVE
@@ -14,6 +15,7 @@ from exactqif.model.quoting import printable
 
 
 def draw(options: Namespace) -> int:
+    require_no_overwrite(options)
     if options.plot is not None:
         plot_format(options.plot)
     inputs = inputs_of(options)

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from exactqif import limits
 from exactqif.cli import terminal
 from exactqif.cli.arguments import parser
+from exactqif.cli.input_files import input_files
 from exactqif.cli.status import BAD_INPUT, NO_VERDICT
 from exactqif.cli.timeout import within
-from exactqif.errors import BadInput, InputNote, NoVerdict
+from exactqif.errors import BadInput, InputNote, Mismatch, NoVerdict
 
 
 def run(arguments: Sequence[str] | None) -> int:
@@ -39,7 +40,9 @@ def _reported(options: Namespace) -> int:
             status: int = options.run(options)
             return status
         except BadInput as error:
-            terminal.note(f"bad input: {error}")
+            # A mismatch is found after reading, where the names of the files are no longer known.
+            files = input_files(options) if isinstance(error, Mismatch) else []
+            terminal.note(f"bad input: {', '.join(files)}: {error}" if files else f"bad input: {error}")
             return BAD_INPUT
         except NoVerdict as error:
             terminal.note(f"no verdict: {error}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from math import prod
 
-from exactqif.errors import BadInput
+from exactqif.errors import BadInput, Mismatch
 from exactqif.model.axis import Axis, Datasets, Origin
 from exactqif.model.labels import label_text, listed, split_dataset
 from exactqif.model.matching import spelled_like
@@ -81,8 +81,9 @@ def _pairs(axis: Axis, given: list[object]) -> tuple[tuple[str, str], ...]:
             raise BadInput(f"pair {number} of the adjacency is {str(pair)[:60]!r}; each must be two secrets")
         first, second = labels if set(labels) <= secrets else spelled_like(labels, axis)
         if strangers := [label for label in (first, second) if label not in secrets]:
-            raise BadInput(
-                f"pair {number} of the adjacency names {listed(strangers)}, but the secrets are {listed(axis.labels)}"
+            raise Mismatch(
+                f"pair {number} of the adjacency names {listed(strangers)}, but the secrets are {listed(axis.labels)}; "
+                "spell them as the channel does"
             )
         pairs.append((first, second))
     if not pairs:

@@ -1,6 +1,6 @@
 """How the labels on two sides are paired: by label where that is plain, otherwise by position."""
 
-from exactqif.errors import BadInput
+from exactqif.errors import Mismatch
 from exactqif.model.axis import Axis, Origin
 from exactqif.model.labels import listed, numerals, numeric_value, split_dataset
 from exactqif.notices import note
@@ -20,7 +20,7 @@ def alignment(first: Axis, second: Axis, first_name: str, second_name: str) -> l
     if first == second:
         return None
     if first.size != second.size:
-        raise BadInput(f"{first_name} ({first.size_text}) and {second_name} ({second.size_text}) differ in number")
+        raise Mismatch(f"{first_name} ({first.size_text}) and {second_name} ({second.size_text}) differ in number")
     sides = f"{first_name} are {listed(first.labels)}, but {second_name} are {listed(second.labels)}"
     if Origin.POSITION in (first.origin, second.origin):
         if set(first.labels) == set(second.labels) and first.labels != second.labels:
@@ -35,7 +35,7 @@ def alignment(first: Axis, second: Axis, first_name: str, second_name: str) -> l
         return None if mine == theirs else [position[label] for label in mine]
     given = [axis.labels for axis in (first, second) if axis.origin == Origin.GIVEN]
     if len(given) == 2 or (given and _is_out_of_order(given[0], set(mine) & set(theirs))):
-        raise BadInput(f"{sides}; give both the same labels, or one of them none")
+        raise Mismatch(f"{sides}; give both the same labels, or one of them none")
     if given and given[0] != numerals(first.size):
         note(f"{sides}, so they are matched by position")
     return None

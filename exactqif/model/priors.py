@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from exactqif.errors import BadInput
+from exactqif.errors import BadInput, Mismatch
 from exactqif.model.algebra import Rows, kronecker
 from exactqif.model.axis import Axis, Datasets, Origin, Values
 from exactqif.model.labels import label_list, listed, whole_number
@@ -46,13 +46,13 @@ def _placed(
 ) -> list[Weight]:
     if labels is None:
         if len(weights) != axis.size:
-            raise BadInput(
+            raise Mismatch(
                 f"there are {len(weights)} numbers in {name} for {axis.size_text} secrets; give one for each"
             )
         return list(weights)
     by_label = dict(zip(spelled_like(tuple(labels), axis), weights))
     if strangers := [label for label in by_label if label not in set(axis.labels)]:
-        raise BadInput(
+        raise Mismatch(
             f"{listed(strangers)} in {name} cannot be matched with the secrets {listed(axis.labels)}; "
             f"give the channel the same labels, as in krr([{listed(labels)}], ...)"
         )

@@ -197,3 +197,30 @@ def test_plots_and_points(run, extension, start):
     assert points[0]["family"].startswith("'=") and points[0]["exact_value"] == "1/5"
     assert float(points[-1]["epsilon"]) == pytest.approx(math.log(table(points[-1]["exact_ratio"])[0][0]))
     assert run("check anomaly.json --expect holds")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "other"),
+    [
+        ("refine a.csv b.csv", "secret,x,y\nlow,1,0\nHIGH,0,1\n"),
+        ("compare a.csv b.csv", "secret,x,y\nlow,1,0\nHIGH,0,1\n"),
+        ("utility a.csv --gain bayes --prior b.csv", "low,1/2\nHIGH,1/2\n"),
+        ("utility a.csv --gain b.csv", "action,low,HIGH\nact,1,0\nwait,0,1\n"),
+        ("epsilon a.csv --adjacency b.csv", "low,high\nlow,HIGH\n"),
+    ],
+)
+def test_labels_that_do_not_fit_are_reported_with_their_files(run, command, other):
+    Path("a.csv").write_text("secret,x,y\nlow,3/4,1/4\nhigh,1/4,3/4\n")
+    Path("b.csv").write_text(other)
+    status, _, err = run(command)
+    assert status == 2
+    assert err.startswith("bad input: a.csv, b.csv: ")
+    assert "'HIGH'" in err
+
+
+def test_the_points_of_a_curve_do_not_overwrite_an_input(run):
+    Path("prior.csv").write_text("1/4,3/4\n")
+    status, _, err = run('curve "krr(2, eps)" --gain bayes --prior prior.csv --csv prior.csv')
+    assert status == 2
+    assert "give --csv another name" in err
+    assert Path("prior.csv").read_text() == "1/4,3/4\n"
