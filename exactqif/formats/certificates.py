@@ -104,11 +104,11 @@ def _other_subject(document: dict[str, Any], about: Sequence[object] | None) -> 
     channels = list(map(as_channel, about if isinstance(about, list | tuple) else [about]))
     if len(keys) != len(channels):
         return f"it is valid, but about {len(keys)} channel{'s' * (len(keys) - 1)}, not {len(channels)}"
+    if plain(channels) == [claim[key] for key in keys]:
+        return None
     scope = {"eps": {"root": claim["eps"]["root"]}} if "eps" in claim else {}
     numbers = [number for channel in channels for number in signed_numbers(channel)]
     lemmas = {"lemmas": sign_lemmas(numbers, scope["eps"]["root"])} if scope else {}
-    if plain(channels) == [claim[key] for key in keys]:
-        return None
     if claim.get("adjacency") == "hamming" or claim.get("analyst", {}).get("target") == "query":
         return "it is valid, but about a pipeline written another way, whose people or query may differ"
     # Entries may be written another way, so the checker compares them. The two sides must also pair up alike.

@@ -51,7 +51,8 @@ def _placed(
             )
         return list(weights)
     by_label = dict(zip(spelled_like(tuple(labels), axis), weights))
-    if strangers := [label for label in by_label if label not in set(axis.labels)]:
+    secrets = set(axis.labels)
+    if strangers := [label for label in by_label if label not in secrets]:
         raise Mismatch(
             f"{listed(strangers)} in {name} cannot be matched with the secrets {listed(axis.labels)}; "
             f"give the channel the same labels, as in krr([{listed(labels)}], ...)"
