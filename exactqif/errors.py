@@ -27,3 +27,8 @@ class InternalFault(NoVerdict):
 
 class InputNote(UserWarning):
     """The input was read in a way that its author should know of."""
+
+
+def fault_text(error: BaseException) -> str:
+    """For an error that nobody raised on purpose."""
+    return f"internal fault, please report it: {error!a:.500}"

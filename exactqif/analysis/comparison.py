@@ -14,6 +14,8 @@ from exactqif.model.axis import Datasets
 from exactqif.model.channel import expression
 from exactqif.model.epsilon import epsilon_digits
 
+# By whether the first is refined by the second, and the second by the first.
+RELATIONS = {(True, True): "equivalent", (True, False): "more", (False, True): "less", (False, False): "incomparable"}
 _WORDS = {
     "equivalent": "{0} and {1} are equivalent",
     "more": "{0} is strictly more informative than {1}",
@@ -37,7 +39,7 @@ class Comparison(Report):
         forward, backward = (self.refinements.get((order, *pair)) for pair in ((first, second), (second, first)))
         if forward is None or backward is None:
             return "undecided"
-        return ("equivalent" if backward else "more") if forward else ("less" if backward else "incomparable")
+        return RELATIONS[forward.holds, backward.holds]
 
     def _summary(self) -> dict[str, Any]:
         pairs = list(combinations(self.epsilons, 2))

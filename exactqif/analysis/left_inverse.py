@@ -13,7 +13,7 @@ from exactqif.analysis.refining.search import Search
 from exactqif.analysis.result import Block, Verdict
 from exactqif.analysis.valuing.analyst import table_of
 from exactqif.errors import BadInput
-from exactqif.model.algebra import Rows, identity_rows, product, row_reduced, transposed
+from exactqif.model.algebra import Rows, identity_rows, product, row_reduced, same_rows, transposed
 from exactqif.model.cascade import stages_of
 from exactqif.model.channel import Channel, as_channel, from_rows, rows_in_order
 from exactqif.model.matrix import Matrix
@@ -84,10 +84,6 @@ def least_squares_inverse(p: Rows) -> Rows:
     return [row[width:] for row in reduced]
 
 
-def _same(left: Rows, right: Rows) -> bool:
-    return list(map(list, left)) == list(map(list, right))
-
-
 def left_inverse_test(
     a: object, b: object, postprocessor: object, *, witness: object = None, left_inverse: object = None
 ) -> LeftInverseTest:
@@ -105,7 +101,7 @@ def left_inverse_test(
         w = table_rows(found.core["witness"])
     else:
         w = with_values(as_channel(witness), "the left-inverse test").rows
-        if (len(w), len(w[0])) != (size, size) or not _same(
+        if (len(w), len(w[0])) != (size, size) or not same_rows(
             product(first.rows, w), rows_in_order(first.secret_axis, second)
         ):
             raise BadInput("the given witness W does not satisfy A·W = B; leave it out, and one is found")
@@ -117,9 +113,9 @@ def left_inverse_test(
     stated |= {"witness": OverOneDenominator(w), "left_inverse": OverOneDenominator(inverse)}  # type: ignore[dict-item]
     carried = product(w, p)
     candidate = product(inverse, carried)
-    if not _same(product(inverse, p), identity_rows(len(p[0]))):
+    if not same_rows(product(inverse, p), identity_rows(len(p[0]))):
         return LeftInverseTest("left-inverse", None, stated)
-    if not _same(product(p, candidate), carried):
+    if not same_rows(product(p, candidate), carried):
         return LeftInverseTest("commutation", None, stated)
     outcome = "negative" if any(entry < 0 for row in candidate for entry in row) else "holds"
     return LeftInverseTest(outcome, Matrix(candidate, post.outputs, post.outputs), stated)

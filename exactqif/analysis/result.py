@@ -1,13 +1,12 @@
 """What every answer has: a certificate, a report in words, and a summary for programs."""
 
-import html
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, TypeAlias
 
 from exactqif.analysis.description import plain
 from exactqif.errors import InternalFault, NoVerdict, TooLarge
-from exactqif.model.display import brief_number, printable, table_html, table_text
+from exactqif.model.display import brief_number, html_text, printable, table_html, table_text
 from exactqif.model.matrix import Matrix
 from exactqif.model.notation import digits, number_text
 from exactqif.model.real import Number, Real, is_free
@@ -37,9 +36,7 @@ class Report:
 
     def _repr_html_(self) -> str:
         return "".join(
-            f"<p>{html.escape(printable(block)).replace('$', '<span>$</span>')}</p>"
-            if isinstance(block, str)
-            else table_html(block)
+            f"<p>{html_text(printable(block))}</p>" if isinstance(block, str) else table_html(block)
             for block in self._blocks()
         )
 

@@ -49,8 +49,7 @@ class Utility(Result):
         return published(self._after)
 
     def _leakages(self) -> "tuple[Number, Number | None]":
-        more, less = (self._after, self._before) if self._analyst.sense == "gain" else (self._before, self._after)
-        return more - less, more / less if less else None
+        return leakages(self._analyst.sense, self._before, self._after)
 
     @property
     def additive_leakage(self) -> PublicNumber:
@@ -109,6 +108,12 @@ class Utility(Result):
             yield f"Best guess for each {whose}: {'; '.join(shown)}"
 
 
+def leakages(sense: str, before: Number, after: Number) -> "tuple[Number, Number | None]":
+    """The additive leakage, and the multiplicative one unless it divides by 0."""
+    more, less = (after, before) if sense == "gain" else (before, after)
+    return more - less, more / less if less else None
+
+
 def require_comparable(channel: Channel, analyst: Analyst, joint: Joint) -> None:
     """Labels such as 01 look like numbers, and a report may be no possible guess: neither may pass in silence."""
     of_datasets = analyst.target == "secret" and isinstance(channel.secret_axis, Datasets)
@@ -131,10 +136,9 @@ def require_comparable(channel: Channel, analyst: Analyst, joint: Joint) -> None
 
 
 def valued(channel: Channel, analyst: Analyst) -> Utility:
-    is_bare = isinstance(channel, Power) and channel.known is None
     if (
         isinstance(channel, Power)
-        and is_bare
+        and channel.known is None
         and guesses_whole_secret(analyst)
         and not fits(channel, MOST_CELLS_WRITTEN_OUT)
     ):

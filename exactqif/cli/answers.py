@@ -10,7 +10,6 @@ from exactqif.analysis.result import Block, Report, Verdict, irrational_digits
 from exactqif.cli import terminal
 from exactqif.cli.input_files import require_no_overwrite
 from exactqif.cli.status import FAILS, HOLDS, NO_VERDICT
-from exactqif.errors import BadInput
 from exactqif.formats.expressions import Inputs
 from exactqif.formats.questions import QUESTIONS
 from exactqif.formats.reading import ReadOptions
@@ -83,10 +82,9 @@ def compare(options: Namespace) -> int:
     adjacency = options.adjacency and inputs.adjacency(options.adjacency, lambda: channels[0].inputs)
     comparison = exactqif.compare(*channels, adjacency=adjacency)
     if options.output is not None:
-        try:
-            os.makedirs(options.output, exist_ok=True)
-        except OSError as error:
-            raise BadInput(f"cannot make the folder {options.output}: {error.strerror}; choose another") from None
+        from exactqif.formats.writing.atomic import make_folder
+
+        make_folder(options.output)
         results = {("epsilon", name): privacy for name, privacy in comparison.epsilons.items()} | comparison.refinements
         for names, result in results.items():
             exactqif.save_certificate(result, os.path.join(options.output, "-".join(names) + ".json"))

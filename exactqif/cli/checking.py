@@ -7,7 +7,7 @@ import exactqif
 from exactqif.cli import terminal
 from exactqif.cli.answers import inputs_of
 from exactqif.cli.status import BAD_INPUT, FAILS, HOLDS, NO_VERDICT, worst
-from exactqif.errors import BadInput, NoVerdict
+from exactqif.errors import BadInput, NoVerdict, fault_text
 from exactqif.formats.certificates import certificate_files
 from exactqif.formats.writing import write_atomically
 from exactqif.model.quoting import printable
@@ -22,7 +22,7 @@ def _checked(path: str, expect: str | None, about: Any) -> tuple[int, str, str |
     except (BadInput, NoVerdict) as error:
         return BAD_INPUT if isinstance(error, BadInput) else NO_VERDICT, str(error).removeprefix(f"{path}: "), None
     except Exception as error:
-        return NO_VERDICT, f"internal fault, please report it: {error!a:.500}", None
+        return NO_VERDICT, fault_text(error), None
     return HOLDS if result else FAILS, str(result.statement or result.reason), result.condition
 
 

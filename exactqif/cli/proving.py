@@ -7,7 +7,6 @@ import re
 import signal
 import sys
 import threading
-import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
@@ -17,7 +16,7 @@ from typing import Any
 import exactqif
 from exactqif.cli import terminal
 from exactqif.cli.status import BAD_INPUT, FAILS, HOLDS, NO_VERDICT, worst
-from exactqif.errors import BadInput, InputNote
+from exactqif.errors import BadInput
 from exactqif.formats.claims.reports import report_format
 from exactqif.formats.reading.source import file_bytes
 from exactqif.formats.writing import write_atomically
@@ -95,9 +94,7 @@ def _start_worker() -> None:
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
     threading.Thread(target=_end_with_parent, daemon=True).start()
     terminal.prepare_streams()
-    warnings.simplefilter("ignore")
-    warnings.simplefilter("default", InputNote)
-    warnings.showwarning = lambda message, *_, **__: terminal.note(f"note: {message}", clear_line=True)
+    terminal.show_input_notes(clear_line=True)
 
 
 def _end_with_parent() -> None:

@@ -12,7 +12,7 @@ from exactqif.cli.arguments import parser
 from exactqif.cli.input_files import input_files
 from exactqif.cli.status import BAD_INPUT, NO_VERDICT
 from exactqif.cli.timeout import within
-from exactqif.errors import BadInput, InputNote, Mismatch, NoVerdict
+from exactqif.errors import BadInput, Mismatch, NoVerdict
 
 
 def run(arguments: Sequence[str] | None) -> int:
@@ -33,9 +33,7 @@ def run(arguments: Sequence[str] | None) -> int:
 
 def _reported(options: Namespace) -> int:
     with warnings.catch_warnings(), terminal.progress_display():
-        warnings.simplefilter("ignore")
-        warnings.simplefilter("default", InputNote)
-        warnings.showwarning = lambda message, *_, **__: terminal.note(f"note: {message}")
+        terminal.show_input_notes()
         try:
             status: int = options.run(options)
             return status

@@ -6,10 +6,12 @@ import json
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from exactqif.errors import InputNote
 from exactqif.model.quoting import printable
 from exactqif.notices import progress_listener
 
@@ -61,6 +63,13 @@ def show_file(text: str) -> None:
 def note(text: str, *, clear_line: bool = False) -> None:
     start = "\r\x1b[K" if clear_line and sys.stderr.isatty() else ""
     _write(sys.stderr, start + "\n".join(map(printable, text.split("\n"))) + "\n")
+
+
+def show_input_notes(*, clear_line: bool = False) -> None:
+    """Of all warnings only an InputNote is shown, and as a plain note."""
+    warnings.simplefilter("ignore")
+    warnings.simplefilter("default", InputNote)
+    warnings.showwarning = lambda message, *_, **__: note(f"note: {message}", clear_line=clear_line)
 
 
 class _Spinner:

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from exactqif.cli import terminal
 from exactqif.cli.status import NO_VERDICT
+from exactqif.errors import fault_text
 
 # The worker reports its status by this offset, so that no accident of its own can pass for a verdict.
 _OFFSET = 100
@@ -28,7 +29,7 @@ def within(seconds: float, work: Callable[[], int]) -> int:
             status = work()
             sys.stdout.flush()
         except BaseException as error:
-            terminal.note(f"no verdict: internal fault, please report it: {error!a:.500}")
+            terminal.note(f"no verdict: {fault_text(error)}")
         finally:
             os._exit(_OFFSET + status)
     os.close(alive)

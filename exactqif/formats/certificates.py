@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,6 +58,17 @@ class Check:
         return self.accepted
 
 
+@contextmanager
+def checker_limits(name: str) -> Iterator[None]:
+    """What the checker cannot judge becomes our own error, about the named certificate."""
+    try:
+        yield
+    except checker.Oversized as error:
+        raise TooLarge(f"{name}: {error}") from None
+    except checker.Undecided as error:
+        raise NoVerdict(f"{name}: {error}") from None
+
+
 def check(
     certificate: FilePath | dict[str, Any] | Result, *, expect: str | None = None, about: Sequence[object] | None = None
 ) -> Check:
@@ -73,15 +85,12 @@ def check(
         content = (
             json.dumps(certificate, default=repr).encode() if isinstance(certificate, dict) else file_bytes(certificate)
         )
-        document = checker.parsed_json(content)
-        statement = checker.check_document(document)
-        reason = _unexpected(document["claim"], expect) or _other_subject(document, about)
+        with checker_limits(name):
+            document = checker.parsed_json(content)
+            statement = checker.check_document(document)
+            reason = _unexpected(document["claim"], expect) or _other_subject(document, about)
     except checker.Rejected as error:
         return Check(False, reason=str(error), condition=error.condition)
-    except checker.Oversized as error:
-        raise TooLarge(f"{name}: {error}") from None
-    except checker.Undecided as error:
-        raise NoVerdict(f"{name}: {error}") from None
     return Check(False, reason=f"{reason}: {statement}") if reason else Check(True, statement, document=document)
 
 

@@ -44,6 +44,4 @@ def export(table: object, format: str = "csv") -> str:
     matrix = getattr(table, "matrix", table)
     if not isinstance(matrix, Matrix):
         raise BadInput(f"export takes a channel, a witness, a gain function or a hyper, not {type(table).__name__}")
-    if format not in writing.FORMATS:
-        raise BadInput(f"the format is one of {', '.join(writing.FORMATS)}, not {str(format)[:60]!r}")
     return writing.export(matrix, format)

@@ -27,6 +27,10 @@ def transposed(rows: Rows) -> list[tuple[Number, ...]]:
     return list(zip(*rows))
 
 
+def same_rows(left: Rows, right: Rows) -> bool:
+    return list(map(list, left)) == list(map(list, right))
+
+
 def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
     return total(a * b for a, b in zip(left, right) if a and b)
 

@@ -82,10 +82,7 @@ def followed_by(left: Channel, right: object) -> "Channel | Known":
 
 def _with_known_counted(power: Power) -> Power:
     """A named query ignores the order of people, and counts keep a certificate small."""
-    by_value = dict.fromkeys(power.person.inputs, 0)
-    for value, count in power.known or ():
-        by_value[value] += count
-    return Power(power.person, power.people, tuple(run for run in by_value.items() if run[1]))
+    return Power(power.person, power.people, tuple(run for run in power.known_counts().items() if run[1]))
 
 
 def _joined(left: Channel, right: Channel) -> Channel:
@@ -104,8 +101,7 @@ def with_secrets_like(axis: Axis, channel: Channel, axis_name: str, secrets_name
     """As `matched`, but a large power is matched through one person, with nothing written out."""
     first, *later = stages_of(channel)
     power = first.source if isinstance(first, Tally) else first
-    is_open_power = isinstance(power, Power) and power.known is None
-    if isinstance(power, Power) and is_open_power and axis != channel.secret_axis and len(axis.runs) == 1:
+    if isinstance(power, Power) and power.known is None and axis != channel.secret_axis and len(axis.runs) == 1:
         values, people = axis.runs[0]
         if people == power.people and (isinstance(people, Free) or axis.size > _MOST_DATASETS_MATCHED):
             rows = rows_in_order(values, matched(values, power.person, axis_name, secrets_name))

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactqif.errors import BadInput
 from exactqif.limits import limit, require_size
-from exactqif.model.algebra import Rows
+from exactqif.model.algebra import Rows, same_rows
 from exactqif.model.axis import Axis, Origin, Values
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.labels import label_list
@@ -171,7 +171,7 @@ class Channel:
             return True
         if not (fits(self, limit("cells")) and fits(other, limit("cells"))):
             return False
-        return list(map(list, self.rows)) == list(map(list, other.rows)) and all(
+        return same_rows(self.rows, other.rows) and all(
             mine.labels == theirs.labels or Origin.GIVEN not in (mine.origin, theirs.origin)
             for mine, theirs in zip(self._axes(), other._axes())
         )

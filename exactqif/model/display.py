@@ -12,7 +12,7 @@ from exactqif.model.notation import digits, number_text
 from exactqif.model.quoting import printable, protected
 from exactqif.model.real import Number, is_free
 
-__all__ = ["brief_number", "printable", "table_html", "table_text"]
+__all__ = ["brief_number", "html_text", "printable", "table_html", "table_text"]
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL, _WIDEST_LINE = 32, 16, 48, 160
 _GAP = "..."
@@ -56,18 +56,18 @@ def table_text(matrix: Matrix, *, corner: str = "", shorten: bool = True) -> str
 
 def table_html(matrix: Matrix) -> str:
     shown = _shown(matrix, "", True, _MOST_COLUMNS)
-    header = "".join(f"<th>{_html(label)}</th>" for label in shown.header)
+    header = "".join(f"<th>{html_text(label)}</th>" for label in shown.header)
     body = "".join(
-        f"<tr><th>{_html(row[0])}</th>{''.join(f'<td>{_html(cell)}</td>' for cell in row[1:])}</tr>"
+        f"<tr><th>{html_text(row[0])}</th>{''.join(f'<td>{html_text(cell)}</td>' for cell in row[1:])}</tr>"
         for row in shown.rows
     )
-    caption = f"<caption>{_html(shown.remark)}</caption>" if shown.remark else ""
+    caption = f"<caption>{html_text(shown.remark)}</caption>" if shown.remark else ""
     # The classes keep a notebook's MathJax away from labels with dollar signs.
     opening = '<table class="tex2jax_ignore mathjax_ignore">'
     return f"{opening}{caption}<thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>"
 
 
-def _html(text: str) -> str:
+def html_text(text: str) -> str:
     return html.escape(text).replace("$", "<span>$</span>")
 
 

@@ -14,7 +14,7 @@ from exactqif.model.channel import Channel, from_rows, matched, rows_in_order
 from exactqif.model.epsilon import Epsilon, finite_ratio
 from exactqif.model.labels import label_list, label_text, listed, natural_order, numerals, whole_number
 from exactqif.model.powers import raised, substituted
-from exactqif.model.real import ONE, ZERO, Number, Real
+from exactqif.model.real import ONE, ZERO, Number, is_free
 from exactqif.model.signs import common_root, is_nonnegative
 
 # These are defined by e^(ε/2), and hold it in place of e^ε.
@@ -158,7 +158,7 @@ def krr(values: object, epsilon: object = None, *, ratio: object = None, p: obje
         truth = parameter(p)
         if truth == 1:
             return Mechanism("identity", axis, ONE)
-        if not (isinstance(truth, Real) and truth.is_free) and not fmpq(1, axis.size) <= truth < 1:
+        if not is_free(truth) and not fmpq(1, axis.size) <= truth < 1:
             raise BadInput(f"p is the probability of the truth, from 1/{axis.size} to 1, not {truth}")
         ratio = truth * (axis.size - 1) / (1 - truth)
     return Mechanism("krr", axis, _ratio(epsilon, ratio))

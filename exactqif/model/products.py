@@ -61,6 +61,13 @@ class Power(Channel):
     def has_free_people(self) -> bool:
         return isinstance(self.people, Free)
 
+    def known_counts(self) -> dict[str, int]:
+        """How many known people have each of a person's values."""
+        counts = dict.fromkeys(self.person.inputs, 0)
+        for value, count in self.known or ():
+            counts[value] += count
+        return counts
+
     def _expanded(self) -> Rows:
         rows = self.person.rows
         if prod(map(len, (rows, rows[0]))) == 1:

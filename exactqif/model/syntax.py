@@ -36,10 +36,10 @@ class PlacedError(BadInput):
     """Bad input whose message already points into the expression."""
 
 
-def located(source: str, position: int, message: str, kind: type[BadInput] = PlacedError) -> BadInput:
+def located(source: str, position: int, message: str) -> BadInput:
     start = max(0, position - 40)
     excerpt = ("..." if start else "") + source[start : position + 40] + ("..." if source[position + 40 :] else "")
-    return kind(f"in {excerpt!r}, column {position + 1}: {message}")
+    return PlacedError(f"in {excerpt!r}, column {position + 1}: {message}")
 
 
 def parse(source: str) -> Node:

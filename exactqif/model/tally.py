@@ -244,8 +244,5 @@ def merged(row: Sequence[Number], targets: Sequence[int], width: int) -> list[Nu
 
 def known_datasets(power: Power) -> list[list[int]]:
     """For each value of the unknown person, how many people have each value."""
-    values = power.person.inputs
-    known = dict.fromkeys(values, 0)
-    for value, count in power.known or ():
-        known[value] += count
+    values, known = power.person.inputs, power.known_counts()
     return [[known[value] + (value == secret) for value in values] for secret in values]

@@ -10,7 +10,7 @@ from exactqif.analysis.factoring import Separation, factor
 from exactqif.analysis.refining.findings import Finding, witnessed
 from exactqif.analysis.refining.gains import separation_by, two_action_separation
 from exactqif.errors import InternalFault, NoVerdict
-from exactqif.model.algebra import Rows, identity_rows, normalised, product, row_reduced, to_flint
+from exactqif.model.algebra import Rows, identity_rows, normalised, product, row_reduced, same_rows, to_flint
 from exactqif.model.composition import proportional_groups
 from exactqif.model.generators import Generator
 from exactqif.model.powers import atom_power, substituted
@@ -69,7 +69,7 @@ def unproved_entries(witness: Rows, root: int) -> list[Number]:
 
 
 def verified(witness: Rows, a: Rows, b: Rows) -> Finding:
-    if any(total(row) != 1 for row in witness) or list(map(list, product(a, witness))) != list(map(list, b)):
+    if any(total(row) != 1 for row in witness) or not same_rows(product(a, witness), b):
         raise InternalFault("a symbolic witness failed its verification")
     return witnessed(witness)
 

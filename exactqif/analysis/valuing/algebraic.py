@@ -8,7 +8,12 @@ from flint import arb, ctx, fmpq, fmpq_poly
 from exactqif.analysis.valuing.envelope import Function
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.notation import digits
+from exactqif.model.real import Number, total
 from exactqif.model.roots import Root
+
+
+def polynomial_at(coefficients: tuple[int, ...], r: Number) -> Number:
+    return total(r**degree * fmpq(coefficient) for degree, coefficient in enumerate(coefficients))
 
 
 def polynomial_in_r(coefficients: "list[int] | tuple[int, ...]") -> str:

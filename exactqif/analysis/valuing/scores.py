@@ -114,9 +114,6 @@ class Squared(Scorer):
         self.values, self.scale = cleared(numeric(truths, "squared"))
         self.unit = self.scale**2
 
-    def options(self, column: Column) -> list[Whole]:
-        return [self.best(column)[0]]
-
     def reported(self, column: Column, guess: str) -> Whole:
         point = numeric([guess], "squared")[0] * self.scale
         point = point.p if point.q == 1 else point

@@ -7,13 +7,13 @@ from typing import TypeAlias, cast
 from flint import fmpq
 
 from exactqif.analysis.result import value_text
-from exactqif.analysis.valuing.algebraic import Breakpoint
+from exactqif.analysis.valuing.algebraic import Breakpoint, polynomial_at
 from exactqif.errors import BadInput, NoVerdict
 from exactqif.model.decimals import half_unit, precision, text_value
 from exactqif.model.epsilon import Epsilon, epsilon_digits, finite_ratio
 from exactqif.model.notation import digits
 from exactqif.model.powers import raised
-from exactqif.model.real import ONE, Number, is_free, total
+from exactqif.model.real import ONE, Number, is_free
 
 Value: TypeAlias = "Number | Epsilon | Breakpoint"
 
@@ -83,7 +83,7 @@ def is_exactly(value: Value, expected: "Number | Epsilon") -> bool:
 def _is_breakpoint(point: Breakpoint, r: Number) -> bool:
     if is_free(r) or r < point._root.low or r > point._root.high:
         return False
-    return not total(r**degree * fmpq(coefficient) for degree, coefficient in enumerate(point.polynomial))
+    return not polynomial_at(point.polynomial, r)
 
 
 def true_text(value: Value, written: str) -> str:

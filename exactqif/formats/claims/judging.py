@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from exactqif import checker
-from exactqif.errors import BadInput, InternalFault, NoVerdict, TooLarge
-from exactqif.formats.certificates import certificate_text
+from exactqif.errors import BadInput, InternalFault, NoVerdict, TooLarge, fault_text
+from exactqif.formats.certificates import certificate_text, checker_limits
 from exactqif.formats.claims.document import Claim
 from exactqif.formats.claims.expectations import Expectation, expected_text
 from exactqif.formats.claims.kinds import KINDS, Asking
@@ -83,7 +83,7 @@ def unjudged(claim: Claim, error: BaseException) -> Judgement:
     elif isinstance(error, BrokenExecutor):
         reason = "a worker was stopped before this claim was judged; run again, with fewer jobs if memory is short"
     elif not isinstance(error, NoVerdict):
-        reason = f"internal fault, please report it: {error!a:.500}"
+        reason = fault_text(error)
     return _judgement(claim, outcome, [reason])
 
 
@@ -129,14 +129,11 @@ def _certified(
 
 def _accepted(certificate: Certificate, content: bytes, subjects: list[Subject]) -> tuple[Certificate, dict[str, Any]]:
     try:
-        document = checker.parsed_json(content)
-        statement = checker.check_document(document)
+        with checker_limits(certificate.file):
+            document = checker.parsed_json(content)
+            statement = checker.check_document(document)
     except checker.Rejected as error:
         raise _Unfit(f"the checker rejects {certificate.file}: {error}") from None
-    except checker.Oversized as error:
-        raise TooLarge(f"{certificate.file}: {error}") from None
-    except checker.Undecided as error:
-        raise NoVerdict(f"{certificate.file}: {error}") from None
     differences = [subject.difference(document["claim"]) for subject in subjects]
     if None not in differences:
         what = _FIELD_WORDS.get(str(differences[0]), differences[0])

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from flint import fmpq
-
 import exactqif
+from exactqif.analysis.comparison import RELATIONS
 from exactqif.analysis.left_inverse import LEFT_INVERSE_OUTCOMES
 from exactqif.analysis.refinement import ORDERS
+from exactqif.analysis.utility import leakages
+from exactqif.analysis.valuing.algebraic import polynomial_at
 from exactqif.errors import BadInput, NoVerdict
 from exactqif.formats.claims.expectations import Choice, FailsFrom, Labels
 from exactqif.formats.descriptions import channel_of, number_of
@@ -17,11 +18,9 @@ from exactqif.formats.questions import ADJACENCY, CURVE, PRIOR, QUESTIONS, Param
 from exactqif.model.channel import Channel, from_rows
 from exactqif.model.epsilon import Epsilon
 from exactqif.model.powers import atom_power
-from exactqif.model.real import ONE, Number, total
+from exactqif.model.real import ONE
 
 Answers = dict[str, Any]
-
-_RELATIONS = {(True, True): "equivalent", (True, False): "more", (False, True): "less", (False, False): "incomparable"}
 
 
 @dataclass(frozen=True)
@@ -70,11 +69,11 @@ def _epsilon(asking: Asking) -> Answers:
 def _utility(asking: Asking) -> Answers:
     claim = asking.own_claim()
     before, after = number_of(claim["prior_value"]), number_of(claim["posterior_value"])
-    more, less = (after, before) if claim["analyst"]["sense"] == "gain" else (before, after)
-    if "multiplicative_leakage" in asking.wanted and not less:
+    additive, multiplicative = leakages(claim["analyst"]["sense"], before, after)
+    if "multiplicative_leakage" in asking.wanted and multiplicative is None:
         raise BadInput("the multiplicative leakage divides by 0 here; expect the additive_leakage instead")
-    leakages = {"additive_leakage": more - less, "multiplicative_leakage": less and more / less}
-    return {"prior_value": before, "posterior_value": after, **leakages}
+    values = {"prior_value": before, "posterior_value": after}
+    return values | {"additive_leakage": additive, "multiplicative_leakage": multiplicative}
 
 
 def _anomaly(asking: Asking) -> Answers:
@@ -123,8 +122,8 @@ def _compare(asking: Asking) -> Answers:
         return bool(asking.certified("refine", arguments, f"{order}-{first}-{second}")["holds"])
 
     def relation(order: str, first: int, second: int) -> Choice:
-        word = _RELATIONS[refines(order, first, second), refines(order, second, first)]
-        return Choice(word, tuple(_RELATIONS.values()))
+        word = RELATIONS[refines(order, first, second), refines(order, second, first)]
+        return Choice(word, tuple(RELATIONS.values()))
 
     def epsilon(index: int) -> Epsilon:
         arguments = {"channel": channels[index], "adjacency": asking.arguments.get("adjacency")}
@@ -148,14 +147,10 @@ def _curve(asking: Asking) -> Answers:
         a, b = (each.channel for each in stretch.anomaly.utilities)
         asking.certified("anomaly", {"a": a, "b": b, **analyst}, f"anomaly-{index}")
     r = atom_power("eps", ONE / curve.pieces[0].start.root)
-
-    def polynomial(coefficients: tuple[int, ...]) -> Number:
-        return total(r**degree * fmpq(coefficient) for degree, coefficient in enumerate(coefficients))
-
     return {
         "worsening": [[each.start, each.end or Epsilon(None)] for each in curve.worsening],
         "breakpoints": [piece.start for piece in curve.pieces[1:]],
-        "pieces": [polynomial(piece.numerator) / polynomial(piece.denominator) for piece in curve.pieces],
+        "pieces": [polynomial_at(piece.numerator, r) / polynomial_at(piece.denominator, r) for piece in curve.pieces],
     }
 
 

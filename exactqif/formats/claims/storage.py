@@ -9,6 +9,7 @@ from collections import defaultdict
 from exactqif.errors import BadInput
 from exactqif.formats.reading.source import file_bytes
 from exactqif.formats.writing import write_atomically
+from exactqif.formats.writing.atomic import make_folder
 
 _DEVICES = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")  # no file may have these names on Windows
 _LONGEST_STEM = 80
@@ -52,10 +53,7 @@ class Store:
         return [name for stem, names in self._by_stem.items() if stem not in stems for name in names]
 
     def write(self, name: str, text: str) -> None:
-        try:
-            os.makedirs(self.folder, exist_ok=True)
-        except OSError as error:
-            raise BadInput(f"cannot make the folder {self.folder}: {error.strerror}; choose another") from None
+        make_folder(self.folder)
         if os.path.isfile(self.path(name)) and _is_other_data(file_bytes(self.path(name))):
             raise BadInput(
                 f"{self.path(name)} is no certificate, and would be overwritten; move it or rename the claim"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from exactqif.errors import BadInput
-from exactqif.formats.reading.grid import ROWS_SCORED, Grid, Row, Score
+from exactqif.formats.reading.grid import ROWS_SCORED, Grid, Row, Score, labels_name
 from exactqif.formats.reading.options import ReadOptions
 
 WIDE_GAP = "  "  # two or more spaces, for printed tables whose labels hold single ones
@@ -138,4 +138,4 @@ def _r_matrix_grid(lines: list[str], source: str) -> Grid:
     top, left = not _R_COLUMN.fullmatch(rows[0].cells[0]), not _R_ROW.fullmatch(rows[1].cells[0])
     body = [row if left else row._replace(cells=row.cells[1:]) for row in rows[1:]]
     header = rows[0]._replace(cells=[""] * left + rows[0].cells)
-    return Grid([header] * top + body, labels=("both" if left else "top") if top else ("left" if left else "none"))
+    return Grid([header] * top + body, labels=labels_name(top, left))

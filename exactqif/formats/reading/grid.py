@@ -13,6 +13,7 @@ from exactqif.model.quoting import FORMULA_STARTS, unquoted
 # How well the first rows of a file suit its reader, which decides between delimiters and between sheets.
 Score: TypeAlias = Callable[[Sequence[list[str]]], int]
 ROWS_SCORED = 50
+COMMENT_SIGN = re.compile(r"(?:#+|%+|//)(?: |\Z)")  # set off from what follows, unlike the start of a label
 
 
 class Row(NamedTuple):
@@ -67,6 +68,11 @@ def label(cell: str) -> str:
 def text_lines(text: str) -> list[str]:
     """Unlike str.splitlines, this leaves form feeds and the like inside their labels."""
     return re.split(r"\r{0,2}\n|\r", text) if "\r" in text else text.split("\n")
+
+
+def labels_name(top: bool, left: bool) -> str:
+    """The value of --labels for a table with or without a header row and a column of labels."""
+    return (("none", "left"), ("top", "both"))[top][left]
 
 
 def place(source: str, row: Row) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from exactqif.errors import BadInput
-from exactqif.formats.reading.grid import Grid, Row
+from exactqif.formats.reading.grid import Grid, Row, labels_name
 from exactqif.limits import require_size
 from exactqif.model.quoting import quoted
 
@@ -148,8 +148,7 @@ def _labelled(rows: list[Any], row_labels: object, column_labels: object, source
         table = [[name, *row] for name, row in zip(_labels(row_labels, len(rows), "rows", source), table)]
     if top := column_labels is not None:
         table.insert(0, [""] * left + _labels(column_labels, len(rows[0]), "columns", source))
-    labels = ("both" if left else "top") if top else ("left" if left else "none")
-    return Grid([Row(0, row) for row in table], labels=labels)
+    return Grid([Row(0, row) for row in table], labels=labels_name(top, left))
 
 
 def _labels(names: object, count: int, subject: str, source: str) -> list[str]:

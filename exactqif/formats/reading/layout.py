@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from exactqif.errors import BadInput
-from exactqif.formats.reading.grid import excerpt
+from exactqif.formats.reading.grid import excerpt, labels_name
 from exactqif.formats.reading.spelling import Kind, is_code, kind
 from exactqif.notices import note
 
@@ -24,7 +24,7 @@ class Layout(NamedTuple):
         return cls(name in ("top", "both"), name in ("left", "both"))
 
     def __str__(self) -> str:
-        return "--labels " + (("none", "left"), ("top", "both"))[self.top][self.left]
+        return f"--labels {labels_name(self.top, self.left)}"
 
 
 class LayoutFinder:

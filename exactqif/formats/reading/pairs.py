@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from exactqif.errors import BadInput
-from exactqif.formats.reading.grid import Row, excerpt, filled_length, filled_rows, label, place
+from exactqif.formats.reading.grid import COMMENT_SIGN, Row, excerpt, filled_length, filled_rows, label, place
 from exactqif.formats.reading.options import DEFAULTS, ReadOptions
 from exactqif.formats.reading.recognition import read_grid
 from exactqif.formats.reading.source import FilePath, source_name
@@ -52,7 +52,7 @@ def read_pairs(
 def _is_comment(row: Row, known: set[str]) -> bool:
     if not row.is_comment or label(row.cells[0]) in known:
         return False
-    return filled_length(row.cells) != 2 or re.match(r"(?:#+|%+|//)(?: |\Z)", row.cells[0]) is not None
+    return filled_length(row.cells) != 2 or COMMENT_SIGN.match(row.cells[0]) is not None
 
 
 def _pair_rows(rows: list[Row], known: set[str], source: str) -> list[Row]:

@@ -13,7 +13,7 @@ from exactqif.formats.reading.source import FilePath, source_name
 from exactqif.formats.reading.spelling import Kind, Speller, kind
 from exactqif.formats.reading.trimming import number_rows_score, table_rows
 from exactqif.limits import require_size
-from exactqif.model.real import is_free, total
+from exactqif.model.real import total
 from exactqif.model.rounding import exact, is_near_one
 from exactqif.model.tabular import Cells
 
@@ -74,7 +74,7 @@ class Table:
             sums = [total(exact(spell(cell)) for cell in row) for row in body[:_ROWS_SUMMED]]
         except BadInput:
             return False
-        return all(not is_free(each) and is_near_one(each) for each in sums)
+        return all(map(is_near_one, sums))
 
     def oriented(self, layout: Layout, by_sums: bool) -> Cells:
         """The cells with a row for each secret, or for each action of a gain."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from exactqif.errors import BadInput
-from exactqif.formats.reading.grid import Grid, Row, excerpt, filled_length, filled_rows, place
+from exactqif.formats.reading.grid import COMMENT_SIGN, Grid, Row, excerpt, filled_length, filled_rows, place
 from exactqif.formats.reading.spelling import Kind, kind
 from exactqif.notices import note
 
@@ -67,7 +67,7 @@ def _without_comments(rows: list[Row], grid: Grid, source: str) -> list[Row]:
         if not row.is_comment or kind(first) is not Kind.TEXT or (first == "#" and fits and grid.delimiter != " "):
             kept.append(row)
         elif fits and is_number_row(row.cells):
-            if not re.match(r"(?:#+|%+|//)(?: |\Z)", first):
+            if not COMMENT_SIGN.match(first):
                 raise BadInput(
                     f"{place(source, row)} may be a comment or a row with the label {first[:40]!r}; "
                     "put a space after the comment sign, or the label in double quotes"

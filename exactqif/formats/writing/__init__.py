@@ -1,16 +1,14 @@
 """Files out: matrices in each format that can be read back, and user text made safe for LaTeX and Markdown."""
 
 from exactqif.formats.writing.atomic import write_atomically
-from exactqif.formats.writing.exports import FORMATS, Format, export, markdown_text, matrix_document
+from exactqif.formats.writing.exports import FORMATS, export, markdown_text
 from exactqif.formats.writing.latex import latex_number, latex_text
 
 __all__ = [
     "FORMATS",
-    "Format",
     "export",
     "latex_number",
     "latex_text",
     "markdown_text",
-    "matrix_document",
     "write_atomically",
 ]

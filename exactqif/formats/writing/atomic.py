@@ -25,6 +25,13 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
         raise BadInput(f"cannot write {os.fspath(path)}: {cause}; choose another path") from None
 
 
+def make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot make the folder {path}: {error.strerror}; choose another") from None
+
+
 def _replace(target: str, data: bytes) -> None:
     exists = os.path.exists(target)
     if exists and not os.access(target, os.W_OK):

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Literal, TypeAlias, get_args
 
 from exactqif.errors import BadInput
 from exactqif.formats.writing.latex import latex_table
@@ -12,20 +11,14 @@ from exactqif.model.matrix import Matrix
 from exactqif.model.notation import number_text
 from exactqif.model.quoting import FORMULA_STARTS, printable, protected, quoted
 
-Format: TypeAlias = Literal["table", "csv", "json", "latex", "markdown"]
-FORMATS: tuple[Format, ...] = get_args(Format)
+FORMATS = ("table", "csv", "json", "latex", "markdown")
 
 
-def export(matrix: Matrix, format: Format) -> str:
+def export(matrix: Matrix, format: str) -> str:
     """The whole matrix, exactly, ending in a line end."""
     if format not in FORMATS:
         raise BadInput(f"the format is one of {', '.join(FORMATS)}, not {str(format)[:60]!r}")
     return _WRITERS[format](matrix)
-
-
-def matrix_document(matrix: Matrix) -> dict[str, object]:
-    """What the JSON format holds."""
-    return {"inputs": list(matrix.row_labels), "outputs": list(matrix.column_labels), "matrix": _texts(matrix)}
 
 
 def markdown_text(text: str) -> str:
@@ -78,7 +71,7 @@ def _markdown(matrix: Matrix) -> str:
     return header + line([":--", *["--:"] * matrix.shape[1]]) + "".join(rows)
 
 
-_WRITERS: dict[Format, Callable[[Matrix], str]] = {
+_WRITERS: dict[str, Callable[[Matrix], str]] = {
     "table": lambda matrix: table_text(matrix, shorten=False) + "\n",
     "csv": _csv,
     "json": _json,
